@@ -11,7 +11,7 @@ from typing import Any
 
 from bench.run import SEATS, Failed
 from bench.scripts import create_body, new_table, with_color
-from cardtable.games.refusals import Refusal
+from cardtable.games.objections import Objection
 
 Games = Iterator[int]
 """Deals and plays one round after another, and gives the steps of each."""
@@ -28,7 +28,7 @@ def cardtable(dice: random.Random) -> Games:
             # As in RLCard, a seat draws only when it cannot play. Drawing or passing is listed last.
             move = with_color(dice.choice(legal[:-1] or legal), dice)
             outcome = game.decide(setup, state, move)
-            if isinstance(outcome, Refusal):
+            if isinstance(outcome, Objection):
                 raise Failed(f"a legal move was refused: {outcome.code}")
             state = outcome.state
             steps += 1

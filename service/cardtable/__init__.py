@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from cardtable.client.errors import CardtableError
     from cardtable.client.shapes import SkipBoSnapshot, Snapshot, UnoSnapshot
     from cardtable.games.moves import Move
-    from cardtable.simulate.local import Result, play
+    from cardtable.local.playing import Result, play
 else:
     # Loaded on first use, as the server and every command import this package too.
     _HOMES = {
@@ -32,7 +32,7 @@ else:
         "client.errors": ("CardtableError",),
         "client.shapes": ("SkipBoSnapshot", "Snapshot", "UnoSnapshot"),
         "games.moves": ("Move",),
-        "simulate.local": ("Result", "play"),
+        "local.playing": ("Result", "play"),
     }
 
     def __getattr__(name):

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cardtable.errors import Refused, invalid
 from cardtable.games.immutable import frozen
-from cardtable.games.reading import read
-from cardtable.games.refusals import Refused, invalid
 from cardtable.games.registry import GAMES
-from cardtable.games.spelling import quote, squash, suggest
-from cardtable.json_input import parse_json
+from cardtable.input.fields import read
+from cardtable.input.json_text import parse_json
+from cardtable.input.spelling import quote, squash, suggest
 from cardtable.tables.creation import Fresh, create
 from cardtable.tables.events import Access
 from cardtable.tables.presets import Preset, Presets, find_preset, override, read_request

@@ -147,7 +147,7 @@ def test_tables_of_bots_do_not_starve_a_table_with_a_person(tmp_path):
 
 def test_overlapping_writes_do_not_put_the_timer_off(http):
     table = HttpTable.create(http, "uno", position=position("Wild"), turn_seconds=0.3)
-    referee, call = http.service.referee, Call(table.id, digest(table.tokens["A"]), {"name": "Al"})
+    referee, call = http.service.commands, Call(table.id, digest(table.tokens["A"]), {"name": "Al"})
 
     async def rename_until_the_turn_is_over():
         # Inside the server's loop, so that another write is always waiting behind this one.

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from cardtable.api.problems import all_kinds
-from cardtable.runtime.lookout import Lookout
+from cardtable.runtime.queries import Queries
 from tests.support.servers import server_thread
 from tests.support.tables import HttpTable, accepted, refused
 
@@ -41,7 +41,7 @@ def test_every_code_in_the_source_is_on_the_problems_page(request):
         for path in (request.config.rootpath / "service").rglob("*.py")
         if "client" not in path.parts
     )
-    codes = set(re.findall(r'Refus(?:ed|al)\(\s*"(\w+)"', sources))
+    codes = set(re.findall(r'(?:Refused|Objection)\(\s*"(\w+)"', sources))
     assert len(codes) > 30
     assert codes - set(all_kinds()) == set()
 
@@ -147,7 +147,7 @@ def test_a_fault_of_ours_is_a_problem_too_and_its_text_is_not_logged(http, monke
     async def fail(*_):
         raise RuntimeError(secret)
 
-    monkeypatch.setattr(Lookout, "snapshot", fail)
+    monkeypatch.setattr(Queries, "snapshot", fail)
     response = http.get("/v1/tables/x", headers=ORIGIN)
     refused(response, 500, "InternalError")
     assert response.headers["access-control-allow-origin"] == "*"

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from cardtable.api.rate import MOST_ADDRESSES, CreateRate
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.runtime.limits import Turn
 from cardtable.runtime.reader import Reader
 from cardtable.store import open_store

@@ -8,7 +8,7 @@ import cardtable
 from cardtable.api.operations import OPERATIONS
 from cardtable.client import routes
 from cardtable.games.registry import GAMES
-from cardtable.tables.shapes import snapshot_type
+from cardtable.tables.answer_types import snapshot_type
 from tests.client.proxy import Proxy
 from tests.support.servers import server_thread
 

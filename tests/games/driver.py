@@ -7,8 +7,8 @@ import orjson
 import pytest
 
 from cardtable.catalog import load_catalog
+from cardtable.errors import Refused
 from cardtable.games.model import Viewer
-from cardtable.games.refusals import Refused
 from cardtable.tables.access import ANYONE
 from cardtable.tables.changes import submit_move
 from cardtable.tables.creation import Fresh, create

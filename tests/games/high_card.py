@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
+from cardtable.errors import invalid
 from cardtable.games import events, piles
 from cardtable.games.cards import Card, CardName, CardSpecs, Labels
 from cardtable.games.game import Game, Models
@@ -12,10 +13,10 @@ from cardtable.games.immutable import frozen
 from cardtable.games.match import Match, evolve_match
 from cardtable.games.model import Seat
 from cardtable.games.moves import Move, NextRound
-from cardtable.games.reading import NUMBER, BySeat
-from cardtable.games.refusals import CARD_NOT_IN_HAND, NOT_YOUR_TURN, invalid
+from cardtable.games.objections import CARD_NOT_IN_HAND, NOT_YOUR_TURN
 from cardtable.games.rounds import win_round
 from cardtable.games.step import Rules
+from cardtable.input.fields import NUMBER, BySeat
 
 RANKS = [str(rank) for rank in range(1, 10)]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple, get_args
 
 from pydantic import TypeAdapter
 
+from cardtable.errors import Refused
 from cardtable.games.moves import move_fields
-from cardtable.games.refusals import Refused
 from cardtable.games.registry import GAMES
 from cardtable.games.uno.cards import COLORS
 from cardtable.tables.access import ANYONE

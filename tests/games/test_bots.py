@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from cardtable.games.bots import bot_move
-from cardtable.games.refusals import Refusal
+from cardtable.games.objections import Objection
 from cardtable.games.registry import GAMES
 from cardtable.games.shuffle import Dice
 from tests.games.driver import Driver, skipbo, uno
@@ -23,7 +23,7 @@ def finish_round(table, setup, state, players):
         first = players[seat] == "first"
         move = game.legal_moves(state, seat)[0] if first else bot_move(game, players[seat], state, seat, dice)
         step = game.decide(setup, state, move)
-        assert not isinstance(step, Refusal), move
+        assert not isinstance(step, Objection), move
         state = step.state
     pytest.fail("The round does not end.")
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.games.registry import GAMES
 from cardtable.tables import codec, history
 from cardtable.tables.record import record_of

@@ -9,11 +9,12 @@ import orjson
 import pytest
 from pydantic import TypeAdapter
 
+from cardtable.errors import Refused
 from cardtable.games.model import Viewer
 from cardtable.games.moves import move_fields
-from cardtable.games.refusals import Refusal, Refused
+from cardtable.games.objections import Objection
 from cardtable.games.registry import GAMES
-from cardtable.tables import codec, history, shapes
+from cardtable.tables import answer_types, codec, history
 from cardtable.tables.record import record_of
 from cardtable.tables.snapshot import Version, snapshot_of, to_json
 from tests.games.driver import EVERYTHING, new_table
@@ -95,7 +96,7 @@ def test_any_other_move_is_refused_and_changes_nothing(game):
             }
             for body in conceivable_moves(table, seat, [*sorted(ids), "nothing"]):
                 move = game.move_types[body["type"].replace("_", "")](**body)
-                refused = isinstance(game.decide(table.setup, table.state, move), Refusal)
+                refused = isinstance(game.decide(table.setup, table.state, move), Objection)
                 assert refused != is_listed(move, legal), move
         assert codec.write_checkpoint(table) == before
 
@@ -119,7 +120,7 @@ def test_a_record_plays_the_same_game(game):
 
 
 def test_snapshots_are_written_as_their_documented_type_would_write_them(game):
-    adapter = TypeAdapter(shapes.snapshot_type(game))
+    adapter = TypeAdapter(answer_types.snapshot_type(game))
     for table in some_tables(game, 300):
         for viewer in (EVERYTHING, Viewer("A"), Viewer()):
             snapshot = snapshot_of(table, viewer)

@@ -7,9 +7,10 @@ from random import Random
 
 import pytest
 
+from cardtable.errors import Refused
 from cardtable.games.model import Viewer
 from cardtable.games.moves import move_fields
-from cardtable.games.refusals import Refusal, Refused
+from cardtable.games.objections import Objection
 from cardtable.games.registry import GAMES
 from tests.games.driver import EVERYTHING, new_table, snapshot_json
 from tests.games.playouts import attempt, conceivable_moves, playouts
@@ -139,7 +140,7 @@ def leak_in_events(game):
 def leak_in_refusals(game):
     def refusal(state, move):
         in_supply = any(card.id == getattr(move, "card", None) for card in state.supply)
-        return Refusal("CardNotInHand", "It is in the supply.") if in_supply else game.refusal(state, move)
+        return Objection("CardNotInHand", "It is in the supply.") if in_supply else game.refusal(state, move)
 
     return replace(game, refusal=refusal)
 

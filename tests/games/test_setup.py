@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.games.registry import GAMES
 from tests.games.driver import Driver, run_to
 

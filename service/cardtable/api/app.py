@@ -19,7 +19,7 @@ from cardtable.api.openapi import openapi_document
 from cardtable.api.operations import OPERATIONS
 from cardtable.api.pages import Assets, page_handlers
 from cardtable.api.router import Handler, Router, method_not_allowed
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.runtime.service import Service
 from cardtable.settings import Settings
 

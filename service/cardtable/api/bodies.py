@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from cardtable.api.messages import Request
-from cardtable.games.refusals import Refused
-from cardtable.json_input import MOST_BYTES, MOST_VALUES, most_values_in, parse_json
+from cardtable.errors import Refused
+from cardtable.input.json_text import MOST_BYTES, MOST_VALUES, most_values_in, parse_json
 from cardtable.runtime.limits import Gate, overloaded
 
 SMALL_BYTES = 16 * 1024

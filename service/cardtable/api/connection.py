@@ -8,7 +8,7 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from cardtable.api.problems import problem
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.runtime.limits import overloaded
 
 MOST_HEAD_BYTES = 32 * 1024

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cardtable.api.messages import Headers, Reply
 from cardtable.api.problems import problem
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.runtime.metrics import Metrics
 from cardtable.settings import Settings
 

@@ -12,9 +12,9 @@ from cardtable.api import shapes
 from cardtable.api.headers import read_call, snapshot_reply, write_call
 from cardtable.api.messages import Reply, Request, json_reply
 from cardtable.api.rate import CreateRate
+from cardtable.errors import Refused, invalid
 from cardtable.games.model import Status
-from cardtable.games.refusals import Refused, invalid
-from cardtable.runtime.referee import Charge
+from cardtable.runtime.commands import Charge
 from cardtable.runtime.service import Service
 from cardtable.settings import Settings
 from cardtable.tables.snapshot import TableSummary, moment
@@ -32,8 +32,8 @@ _STREAM_HEADERS = [
 class Handlers:
     def __init__(self, service: Service, settings: Settings) -> None:
         self.service = service
-        self._referee = service.referee
-        self._lookout = service.lookout
+        self._commands = service.commands
+        self._queries = service.queries
         self._api_key = settings.api_key.get_secret_value().encode() if settings.api_key else None
         self._rate = CreateRate(settings.create_rate)
 
@@ -45,7 +45,7 @@ class Handlers:
             self._require_api_key(request)
         charge = self._meter(request)
         charge(1)
-        answer = await self._referee.create(await write_call(request, "create", guards_tokens=True), charge)
+        answer = await self._commands.create(await write_call(request, "create", guards_tokens=True), charge)
         return snapshot_reply(request, answer, 201, located=True)
 
     async def list_tables(self, request: Request) -> Reply:
@@ -55,7 +55,7 @@ class Handlers:
         if query.cursor and not cursor:
             raise invalid("cursor", "It must be the 'next' of the page before.")
         before = (int(cursor[1]), cursor[2]) if cursor else None
-        rows = await self._lookout.listing(query.status, before, query.limit + 1)
+        rows = await self._queries.listing(query.status, before, query.limit + 1)
         page = rows[: query.limit]
         tables = [
             TableSummary(
@@ -74,27 +74,27 @@ class Handlers:
     async def get_table(self, request: Request) -> Reply:
         query, call = request.query(shapes.SnapshotQuery), read_call(request)
         if query.after is None:
-            return snapshot_reply(request, await self._lookout.snapshot(call, query.version))
+            return snapshot_reply(request, await self._queries.snapshot(call, query.version))
         if query.version is not None:
             raise invalid("after", "Give 'version' or 'after', not both.")
         with request.departure() as gone:
             return snapshot_reply(
-                request, await self._lookout.next_snapshot(call, query.after, query.wait, gone)
+                request, await self._queries.next_snapshot(call, query.after, query.wait, gone)
             )
 
     async def make_move(self, request: Request, move_type: str | None = None) -> Reply:
         call = await write_call(request, move_type or "moves")
-        return snapshot_reply(request, await self._referee.move(call, move_type))
+        return snapshot_reply(request, await self._commands.move(call, move_type))
 
     async def list_events(self, request: Request) -> Reply:
         query = request.query(shapes.EventsQuery)
-        return json_reply(await self._lookout.entries(read_call(request), query.after, query.limit))
+        return json_reply(await self._queries.entries(read_call(request), query.after, query.limit))
 
     async def stream_table(self, request: Request) -> Reply:
         query, resumed = request.query(shapes.StreamQuery), request.header(b"last-event-id")
         if resumed and not _VERSION.fullmatch(resumed):
             raise invalid("Last-Event-ID", "It must be a version number.")
-        stream = await self._lookout.stream(
+        stream = await self._queries.stream(
             read_call(request, query.token), int(resumed) if resumed else query.after
         )
 
@@ -117,33 +117,33 @@ class Handlers:
 
     async def get_record(self, request: Request) -> Reply:
         version = request.query(shapes.VersionQuery).version
-        return json_reply(await self._lookout.record(read_call(request), version))
+        return json_reply(await self._queries.record(read_call(request), version))
 
     async def rewind_table(self, request: Request) -> Reply:
-        return snapshot_reply(request, await self._referee.rewind(await write_call(request, "rewind")))
+        return snapshot_reply(request, await self._commands.rewind(await write_call(request, "rewind")))
 
     async def reset_table(self, request: Request) -> Reply:
         return snapshot_reply(
-            request, await self._referee.rewind(await write_call(request, "reset"), to_start=True)
+            request, await self._commands.rewind(await write_call(request, "reset"), to_start=True)
         )
 
     async def join_table(self, request: Request) -> Reply:
         return snapshot_reply(
-            request, await self._referee.join(await write_call(request, "join", guards_tokens=True))
+            request, await self._commands.join(await write_call(request, "join", guards_tokens=True))
         )
 
     async def start_table(self, request: Request) -> Reply:
-        return snapshot_reply(request, await self._referee.start(await write_call(request, "start")))
+        return snapshot_reply(request, await self._commands.start(await write_call(request, "start")))
 
     async def change_seat(self, request: Request) -> Reply:
         call = await write_call(request, None)
-        return snapshot_reply(request, await self._referee.change_seat(call, request.path["seat"]))
+        return snapshot_reply(request, await self._commands.change_seat(call, request.path["seat"]))
 
     async def close_table(self, request: Request) -> Reply:
-        return snapshot_reply(request, await self._referee.close(await write_call(request, "close")))
+        return snapshot_reply(request, await self._commands.close(await write_call(request, "close")))
 
     async def rematch_table(self, request: Request) -> Reply:
-        answer = await self._referee.rematch(await write_call(request, "rematch"), self._meter(request))
+        answer = await self._commands.rematch(await write_call(request, "rematch"), self._meter(request))
         return snapshot_reply(request, answer, located=True)
 
     async def check_health(self, request: Request) -> Reply:

@@ -5,7 +5,7 @@ from hashlib import sha256
 from typing import Any
 
 from cardtable.api.messages import JSON_TYPE, PRIVATE, Reply, Request
-from cardtable.games.refusals import invalid
+from cardtable.errors import invalid
 from cardtable.runtime.calls import Answer, Call
 from cardtable.runtime.derived import RetryKey
 from cardtable.runtime.limits import paced

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from starlette.types import Receive, Scope, Send
 
-from cardtable.games.reading import read
+from cardtable.input.fields import read
 from cardtable.tables.snapshot import to_json
 
 Q = TypeVar("Q")

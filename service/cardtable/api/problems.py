@@ -7,7 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 from cardtable.api.messages import Reply
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.games.registry import GAMES
 
 PROBLEM_TYPE = "application/problem+json"

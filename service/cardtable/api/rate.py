@@ -5,7 +5,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 
 WINDOW_SECONDS = 60
 MOST_ADDRESSES = 20_000

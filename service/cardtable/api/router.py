@@ -6,8 +6,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cardtable.api.bodies import LargeBodies, check_declared_size, is_small_and_whole
 from cardtable.api.messages import Reply, Request
-from cardtable.games.refusals import Refused
-from cardtable.json_input import parse_json
+from cardtable.errors import Refused
+from cardtable.input.json_text import parse_json
 
 Handler = Callable[[Request], Awaitable[Reply]]
 

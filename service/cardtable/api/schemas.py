@@ -11,7 +11,7 @@ from cardtable.games.game import Game
 from cardtable.games.registry import GAMES
 from cardtable.tables import requests
 from cardtable.tables.access import Tokens
-from cardtable.tables.shapes import snapshot_type
+from cardtable.tables.answer_types import snapshot_type
 
 Schema = dict[str, Any]
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from cardtable.catalog import PresetInfo
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Status
-from cardtable.games.reading import OMITTED_IF_NULL, spelled
+from cardtable.input.fields import OMITTED_IF_NULL, spelled
 from cardtable.tables.snapshot import TableSummary
 
 _Limit = Annotated[int, Field(ge=1, le=1000, description="How many at most.")]

@@ -6,7 +6,7 @@ import typer
 
 from cardtable.cli.errors import Mistake, one_line
 from cardtable.cli.options import Database, opened, read_settings
-from cardtable.games.spelling import counted
+from cardtable.games.wording import counted
 
 
 def copy(

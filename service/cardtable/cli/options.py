@@ -8,7 +8,7 @@ import typer
 
 from cardtable.cli.errors import Mistake
 from cardtable.games.model import Status
-from cardtable.games.spelling import quote, squash, suggest
+from cardtable.input.spelling import quote, squash, suggest
 
 if TYPE_CHECKING:
     from cardtable.settings import Settings

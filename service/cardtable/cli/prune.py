@@ -8,7 +8,8 @@ import typer
 
 from cardtable.cli.options import STATUSES, Database, opened, read_status
 from cardtable.cli.tables import require_listing, timestamp
-from cardtable.games.spelling import counted, quote
+from cardtable.games.wording import counted
+from cardtable.input.spelling import quote
 
 _AGE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*([a-z]*)")
 # No "m": someone who means six months must not lose all that is older than six minutes.

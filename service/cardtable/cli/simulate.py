@@ -14,8 +14,8 @@ import typer
 from cardtable.cli.errors import Mistake, warn
 
 if TYPE_CHECKING:
-    from cardtable.simulate.series import Outcome
-    from cardtable.simulate.tally import Tally
+    from cardtable.local.series import Outcome
+    from cardtable.local.tally import Tally
 
 _INTERRUPTED = 130
 _DAY_SECONDS = 86_400
@@ -51,11 +51,11 @@ def simulate(
 ) -> None:
     """Play many games among bots and your own strategies, with no server, and compare their win rates."""
     from cardtable.client.errors import CardtableError
-    from cardtable.simulate.options import read_series
-    from cardtable.simulate.series import Series
-    from cardtable.simulate.strategies import StrategyFailed
-    from cardtable.simulate.tally import Tally
-    from cardtable.simulate.workers import play_series, usable_cores
+    from cardtable.local.options import read_series
+    from cardtable.local.series import Series
+    from cardtable.local.strategies import StrategyFailed
+    from cardtable.local.tally import Tally
+    from cardtable.local.workers import play_series, usable_cores
 
     folder = os.environ.get("CARDTABLE_PRESETS", "").strip()
     typed = Series(

@@ -12,7 +12,7 @@ from cardtable.client.errors import invalid_request
 from cardtable.client.retries import Patience, exchange, not_from_cardtable
 from cardtable.client.steps import Flow, Send
 from cardtable.client.writing import write_json
-from cardtable.games.spelling import quote
+from cardtable.input.spelling import quote
 
 T = TypeVar("T")
 

@@ -10,10 +10,10 @@ from unicodedata import normalize
 from pydantic import BeforeValidator, Field, PlainValidator
 from pydantic.json_schema import WithJsonSchema
 
+from cardtable.errors import invalid
 from cardtable.games.immutable import frozen
-from cardtable.games.reading import fault, known_fields, whole_if_exact
-from cardtable.games.refusals import invalid
-from cardtable.games.spelling import quote, squash, suggest
+from cardtable.input.fields import fault, known_fields, whole_if_exact
+from cardtable.input.spelling import quote, squash, suggest
 
 MOST_CARDS = 1000
 _CARD_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")

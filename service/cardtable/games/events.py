@@ -6,7 +6,7 @@ from typing import Generic, Literal, TypeVar, assert_never
 from cardtable.games.cards import Card
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat, Viewer
-from cardtable.games.spelling import counted, listed
+from cardtable.games.wording import counted, listed
 
 C = TypeVar("C", bound=Card)
 

@@ -5,26 +5,27 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, Generic, NamedTuple, get_args
 
+from cardtable.errors import invalid
 from cardtable.games.cards import Card, CardNamer, CardSpec, Deck, Label, Labels
 from cardtable.games.events import Names, RoundStarted
 from cardtable.games.match import Match
 from cardtable.games.model import Seat, Status, Viewer
 from cardtable.games.moves import Move, NextRound
+from cardtable.games.objections import Objection
 from cardtable.games.piles import shuffle
-from cardtable.games.reading import read
-from cardtable.games.refusals import Refusal, invalid
 from cardtable.games.shuffle import Dice
-from cardtable.games.spelling import quote, squash, suggest
 from cardtable.games.step import Rules, S, Setup, Step
+from cardtable.input.fields import read
+from cardtable.input.spelling import quote, squash, suggest
 
 Bot = Callable[[Any, Sequence[Any], Dice], Move]
 """Chooses a move from its seat's view and legal moves, and nothing more."""
 
-NOT_PLAYING: Mapping[Status, Refusal] = {
-    "waiting": Refusal("NotPlaying", "The game has not started: the table is waiting for players."),
-    "playing": Refusal("NotPlaying", "The round is still being played."),
-    "round_over": Refusal("NotPlaying", "The round is over: the only move is next_round."),
-    "finished": Refusal("NotPlaying", "The game is finished."),
+NOT_PLAYING: Mapping[Status, Objection] = {
+    "waiting": Objection("NotPlaying", "The game has not started: the table is waiting for players."),
+    "playing": Objection("NotPlaying", "The round is still being played."),
+    "round_over": Objection("NotPlaying", "The round is over: the only move is next_round."),
+    "finished": Objection("NotPlaying", "The game is finished."),
 }
 
 
@@ -64,7 +65,7 @@ class Game(Generic[S]):
 
     # Playing. These are called only while a round is being played.
     candidates: Callable[[S, Seat], Iterable[Any]]
-    refusal: Callable[[S, Any], Refusal | None]
+    refusal: Callable[[S, Any], Objection | None]
     perform: Callable[[Step[S], Any], None]
     evolve: Callable[[S, Any], S]
     within_reach: Callable[[S, Any], Iterable[Card]]  # The cards that a move's label picks from, in order.
@@ -103,7 +104,7 @@ class Game(Generic[S]):
             return [move for move in self.candidates(state, seat) if refusal(state, move) is None]
         return [NextRound(seat=seat)] if status == "round_over" else []
 
-    def decide(self, setup: Setup, state: S, move: Move) -> Step[S] | Refusal:
+    def decide(self, setup: Setup, state: S, move: Move) -> Step[S] | Objection:
         match = state.match
         starts_round = isinstance(move, NextRound)
         if match.status != ("round_over" if starts_round else "playing"):

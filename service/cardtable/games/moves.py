@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, Literal
 
 from cardtable.games.immutable import frozen
-from cardtable.games.reading import SeatId
+from cardtable.input.fields import SeatId
 
 
 @frozen

@@ -8,7 +8,7 @@ from pydantic import Field
 from cardtable.games.cards import Deck
 from cardtable.games.immutable import frozen
 from cardtable.games.match import GameState
-from cardtable.games.reading import NUMBER
+from cardtable.input.fields import NUMBER
 
 S = TypeVar("S", bound=GameState)
 

@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import islice
 
+from cardtable.errors import Refused
 from cardtable.games.moves import Move
-from cardtable.games.refusals import Refused
 from cardtable.runtime.derived import CHECKPOINT_EVERY, release
 from cardtable.runtime.limits import Gate, paced
 from cardtable.runtime.reader import Reader

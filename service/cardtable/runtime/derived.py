@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cardtable import games, tables
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.store.rows import Append, Checkpoint, Row, Summary
 from cardtable.tables.codec import write_checkpoint, write_entry
 from cardtable.tables.due import next_due

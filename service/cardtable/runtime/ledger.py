@@ -4,7 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.runtime.archive import Archive
 from cardtable.runtime.derived import CHECKPOINT_EVERY, Draft, RetryKey
 from cardtable.runtime.limits import Queues, Turn, overloaded

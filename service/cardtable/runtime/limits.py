@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Iterable
 from typing import TypeVar
 
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.runtime.ledger import Ledger
 from cardtable.tables.table import Table
 

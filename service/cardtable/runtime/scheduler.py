@@ -6,7 +6,7 @@ from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from typing import Any
 
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.runtime.ledger import Ledger
 from cardtable.runtime.limits import now
 from cardtable.tables.due import has_only_bots, next_due, play_due

@@ -5,13 +5,13 @@ import logging
 from contextlib import suppress
 
 from cardtable.catalog import load_catalog
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
+from cardtable.runtime.commands import Commands
 from cardtable.runtime.derived import release, summary_of
 from cardtable.runtime.ledger import Ledger
-from cardtable.runtime.lookout import Lookout
 from cardtable.runtime.metrics import Metrics
 from cardtable.runtime.peers import Peers
-from cardtable.runtime.referee import Referee
+from cardtable.runtime.queries import Queries
 from cardtable.runtime.scheduler import Scheduler
 from cardtable.settings import Settings
 from cardtable.store import open_store
@@ -28,8 +28,8 @@ class Service:
         release()
         store = open_store(settings.database)
         self.ledger = Ledger(store, self.metrics)
-        self.referee = Referee(self.ledger, self.catalog.presets, store.salt())
-        self.lookout = Lookout(self.ledger)
+        self.commands = Commands(self.ledger, self.catalog.presets, store.salt())
+        self.queries = Queries(self.ledger)
         self.ledger.on_commit.append(self._count_move)
         self._jobs: list[asyncio.Task[None]] = []
 

@@ -4,9 +4,9 @@ import hmac
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
+from cardtable.errors import Refused
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat, Viewer
-from cardtable.games.refusals import Refused
 from cardtable.tables.table import Table
 
 Role = Literal["anyone", "spectator", "seat", "host", "invite"]

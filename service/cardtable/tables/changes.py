@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from cardtable.errors import Refused, invalid
 from cardtable.games.game import NOT_PLAYING
 from cardtable.games.moves import Move
-from cardtable.games.refusals import Refusal, Refused, invalid
-from cardtable.games.spelling import quote, squash
+from cardtable.games.objections import Objection
+from cardtable.input.spelling import quote, squash
 from cardtable.tables.access import Caller, require_own_seat
 from cardtable.tables.events import By, LogEntry, Rewound, TableClosed
 from cardtable.tables.table import LAST_VERSION, Table, advance
@@ -56,7 +57,7 @@ def play(table: Table, move: Move, now: int, by: By) -> Table:
     game = table.game
     move = game.with_card_id(table.setup, table.state, move)
     outcome = game.decide(table.setup, table.state, move)
-    if isinstance(outcome, Refusal):
+    if isinstance(outcome, Objection):
         raise outcome.error(move.seat, table.active, table.names)
     return append(table._replace(state=outcome.state), outcome.events, now, move, by)
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from cardtable.errors import Refused, invalid
 from cardtable.games.cards import CardNamer, CardSpec
 from cardtable.games.game import Game
 from cardtable.games.model import Seat
-from cardtable.games.reading import SEAT_LETTERS, read
-from cardtable.games.refusals import Refused, invalid
 from cardtable.games.shuffle import shuffled
+from cardtable.input.fields import SEAT_LETTERS, read
 from cardtable.tables.access import ANYONE, Tokens, derive, digest
 from cardtable.tables.changes import append, submit_move
 from cardtable.tables.events import Charter, Occupant, RematchCreated, TableCreated

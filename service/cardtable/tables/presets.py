@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from cardtable.errors import invalid
 from cardtable.games.game import Game
-from cardtable.games.reading import read
-from cardtable.games.refusals import invalid
-from cardtable.games.spelling import quote, squash, suggest
+from cardtable.input.fields import read
+from cardtable.input.spelling import quote, squash, suggest
 from cardtable.tables.requests import CreateTableRequest
 
 

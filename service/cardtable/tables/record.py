@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
 from cardtable.tables.table import RECORD_FORMAT, Table
 
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from cardtable.games.bots import BotName
 from cardtable.games.cards import CardSpecs
 from cardtable.games.immutable import frozen
-from cardtable.games.reading import NULL_IS_DEFAULT, NUMBER, SeatId, fault, spelled, strictly, whole_if_exact
+from cardtable.input.fields import NULL_IS_DEFAULT, NUMBER, SeatId, fault, spelled, strictly, whole_if_exact
 from cardtable.tables.events import Access
 from cardtable.tables.table import LAST_VERSION
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from cardtable.games.reading import read
-from cardtable.games.refusals import Refused, invalid
-from cardtable.games.spelling import quote, squash
+from cardtable.errors import Refused, invalid
+from cardtable.input.fields import read
+from cardtable.input.spelling import quote, squash
 from cardtable.tables.access import Caller, derive, digest, require_own_seat
 from cardtable.tables.changes import append, not_playing
 from cardtable.tables.events import SeatChange, SeatChanged, SeatSet

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, Field
 from cardtable.games.cards import CardName
 from cardtable.games.immutable import frozen
 from cardtable.games.moves import Move, NextRound, Pass
-from cardtable.games.reading import NUMBER, fault
 from cardtable.games.skipbo.rules import PILES
+from cardtable.input.fields import NUMBER, fault
 
 
 def _check_pile(pile: int) -> int:

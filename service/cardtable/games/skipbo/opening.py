@@ -6,18 +6,18 @@ from typing import Annotated
 
 from pydantic import Field
 
+from cardtable.errors import invalid
 from cardtable.games.cards import CardNamer, CardSpec, CardSpecs
 from cardtable.games.events import SupplyLaid
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat
 from cardtable.games.piles import deal_each, placed
-from cardtable.games.reading import NULL_IS_DEFAULT, NULL_IS_EMPTY, BySeat, SeatId
-from cardtable.games.refusals import invalid
 from cardtable.games.skipbo.cards import SkipBoCard, fits, make_card
 from cardtable.games.skipbo.effects import SkipBoStep, begin_turn
 from cardtable.games.skipbo.events import Cards, PilesSet
 from cardtable.games.skipbo.rules import FULL_PILE, HAND_SIZE, PILES, SkipBoRules, stock_size
-from cardtable.games.spelling import counted
+from cardtable.games.wording import counted
+from cardtable.input.fields import NULL_IS_DEFAULT, NULL_IS_EMPTY, BySeat, SeatId
 
 _PileSpec = Annotated[CardSpecs, NULL_IS_EMPTY]
 _PileSpecs = Annotated[tuple[_PileSpec, ...], Field(max_length=PILES, fail_fast=True), NULL_IS_EMPTY]

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from cardtable.games.immutable import frozen
-from cardtable.games.reading import NUMBER, spelled
 from cardtable.games.step import Rules
+from cardtable.input.fields import NUMBER, spelled
 
 HAND_SIZE = 5
 PILES = 4  # Building piles on the table, and discard piles for each seat.

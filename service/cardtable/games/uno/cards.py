@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from cardtable.games.cards import Card, Labels
 from cardtable.games.immutable import frozen
-from cardtable.games.reading import spelled
+from cardtable.input.fields import spelled
 
 Color = Literal["red", "yellow", "green", "blue"]
 ColorName = Annotated[Color, spelled(Color)]

@@ -3,8 +3,8 @@
 from functools import cache
 
 from cardtable.games.model import Seat
+from cardtable.games.objections import CARD_NOT_IN_HAND, NOT_YOUR_TURN, Objection, not_available
 from cardtable.games.piles import find_card
-from cardtable.games.refusals import CARD_NOT_IN_HAND, NOT_YOUR_TURN, Refusal, not_available
 from cardtable.games.uno import house
 from cardtable.games.uno.cards import FACES, PENALTIES, Color, UnoCard, Value, spoken
 from cardtable.games.uno.moves import UnoMove, UnoPlay
@@ -22,13 +22,15 @@ REFUSALS = {
     "MustPlay": "Under must_play, a seat that can play may not draw or pass.",
 }
 
-COLOR_CHOICE_PENDING = Refusal("ColorChoicePending", "{active} must first choose a colour for the wild card.")
-NO_PENDING_COLOR = Refusal("NoPendingColor", "No wild card is waiting for a colour.")
-ONLY_DRAWN_CARD = Refusal("OnlyDrawnCard", "After drawing, only the drawn card may be played.")
-MUST_PLAY = Refusal("MustPlay", "{seat} holds a card that can be played, and at this table must play.")
+COLOR_CHOICE_PENDING = Objection(
+    "ColorChoicePending", "{active} must first choose a colour for the wild card."
+)
+NO_PENDING_COLOR = Objection("NoPendingColor", "No wild card is waiting for a colour.")
+ONLY_DRAWN_CARD = Objection("OnlyDrawnCard", "After drawing, only the drawn card may be played.")
+MUST_PLAY = Objection("MustPlay", "{seat} holds a card that can be played, and at this table must play.")
 
 
-def refusal(state: UnoState, move: UnoMove) -> Refusal | None:
+def refusal(state: UnoState, move: UnoMove) -> Objection | None:
     if move.seat != state.match.active and not _allowed_out_of_turn(state, move):
         return NOT_YOUR_TURN
     if state.wild and move.type not in ("color", "cancel"):
@@ -61,7 +63,7 @@ def _allowed_out_of_turn(state: UnoState, move: UnoMove) -> bool:
     return move.type in ("uno", "catch")
 
 
-def _check_play(state: UnoState, move: UnoPlay) -> Refusal | None:
+def _check_play(state: UnoState, move: UnoPlay) -> Objection | None:
     card = find_card(state.hands[move.seat], move.card)
     if card is None:
         return CARD_NOT_IN_HAND
@@ -71,23 +73,25 @@ def _check_play(state: UnoState, move: UnoPlay) -> Refusal | None:
     return refused
 
 
-def check_card(state: UnoState, seat: Seat, card: UnoCard) -> Refusal | None:
+def check_card(state: UnoState, seat: Seat, card: UnoCard) -> Objection | None:
     """Why the seat may not play this card of its hand."""
     if state.drawn and card.id != state.drawn.id:
         return ONLY_DRAWN_CARD
     if state.penalty and not house.answers_penalty(state, card):
         template = "{0} does not answer the penalty of {1} cards that {seat} faces."
-        return Refusal("PenaltyPending", template, (card.label, state.penalty.cards))
+        return Objection("PenaltyPending", template, (card.label, state.penalty.cards))
     if card.label not in matching_labels(state.color, state.discard[0].value):
         return _mismatch(state, card)
     if card.value not in PENALTIES:
         return None
     if state.rules.wild_draw_four == "strict" and is_unfair(state, seat, card):
         template = "A Wild Draw Four may not be played while {seat} holds a {0} card."
-        return Refusal("WildDrawFourNotAllowed", template, (state.color,))
+        return Objection("WildDrawFourNotAllowed", template, (state.color,))
     if not state.rules.refill and penalty_after(state, card) > len(state.supply):
         template = "{0} needs {1} cards from the supply, which holds {2} and is not refilled."
-        return Refusal("BlockedSupply", template, (card.label, penalty_after(state, card), len(state.supply)))
+        return Objection(
+            "BlockedSupply", template, (card.label, penalty_after(state, card), len(state.supply))
+        )
     return None
 
 
@@ -99,12 +103,14 @@ def matching_labels(color: Color | None, value: Value) -> frozenset[str]:
     )
 
 
-def _mismatch(state: UnoState, card: UnoCard) -> Refusal:
+def _mismatch(state: UnoState, card: UnoCard) -> Objection:
     top, color = state.discard[0], spoken(state.color or "")
     if top.color is None:
-        return Refusal("CardDoesNotMatch", "{0} does not match the chosen colour, {1}.", (card.label, color))
+        return Objection(
+            "CardDoesNotMatch", "{0} does not match the chosen colour, {1}.", (card.label, color)
+        )
     template = "{0} matches neither the colour {1} nor the value {2}."
-    return Refusal("CardDoesNotMatch", template, (card.label, color, spoken(top.value)))
+    return Objection("CardDoesNotMatch", template, (card.label, color, spoken(top.value)))
 
 
 def is_unfair(state: UnoState, seat: Seat, card: UnoCard) -> bool:
@@ -120,7 +126,7 @@ def penalty_after(state: UnoState, card: UnoCard) -> int:
     return PENALTIES.get(card.value, 0) + (state.penalty.cards if state.penalty else 0)
 
 
-def _check_draw(state: UnoState, seat: Seat) -> Refusal | None:
+def _check_draw(state: UnoState, seat: Seat) -> Objection | None:
     if state.penalty:
         return None
     if state.drawn:
@@ -130,13 +136,13 @@ def _check_draw(state: UnoState, seat: Seat) -> Refusal | None:
     return _check_must_play(state, seat)
 
 
-def _check_pass(state: UnoState, seat: Seat) -> Refusal | None:
+def _check_pass(state: UnoState, seat: Seat) -> Objection | None:
     if not state.drawn:
         return not_available("A seat may pass only after drawing a card that it could play.")
     return _check_must_play(state, seat)
 
 
-def _check_must_play(state: UnoState, seat: Seat) -> Refusal | None:
+def _check_must_play(state: UnoState, seat: Seat) -> Objection | None:
     if state.rules.must_play and _can_play(state, seat):
         return MUST_PLAY
     return None

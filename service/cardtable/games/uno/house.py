@@ -1,7 +1,7 @@
 """The house rules, each in one place. The plain rules in `checks` and `effects` call them."""
 
 from cardtable.games.model import Seat
-from cardtable.games.refusals import Refusal
+from cardtable.games.objections import Objection
 from cardtable.games.step import Step
 from cardtable.games.uno.cards import UnoCard
 from cardtable.games.uno.events import HandsMoved
@@ -38,7 +38,7 @@ def penalties_wait(state: UnoState) -> bool:
 
 # seven_zero
 
-TARGET_REQUIRED = Refusal("TargetRequired", "A 7 swaps hands: name another seat as its target.")
+TARGET_REQUIRED = Objection("TargetRequired", "A 7 swaps hands: name another seat as its target.")
 
 
 def moves_hands(state: UnoState, card: UnoCard, cards_left: int) -> bool:
@@ -49,7 +49,7 @@ def needs_target(state: UnoState, seat: Seat, card: UnoCard) -> bool:
     return card.value == "7" and moves_hands(state, card, len(state.hands[seat]) - 1)
 
 
-def check_target(state: UnoState, move: UnoPlay, card: UnoCard) -> Refusal | None:
+def check_target(state: UnoState, move: UnoPlay, card: UnoCard) -> Objection | None:
     lacks_target = needs_target(state, move.seat, card) and move.target in (None, move.seat)
     return TARGET_REQUIRED if lacks_target else None
 

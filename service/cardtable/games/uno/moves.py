@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from cardtable.games.cards import CardName
 from cardtable.games.immutable import frozen
 from cardtable.games.moves import Move, NextRound, Pass
-from cardtable.games.reading import OMITTED_IF_NULL, SeatId
 from cardtable.games.uno.cards import ColorName
+from cardtable.input.fields import OMITTED_IF_NULL, SeatId
 
 
 @frozen

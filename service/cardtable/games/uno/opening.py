@@ -4,19 +4,19 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Annotated
 
+from cardtable.errors import invalid
 from cardtable.games.cards import CardNamer, CardSpecs
 from cardtable.games.events import SupplyLaid, TurnStarted
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat
 from cardtable.games.piles import deal_each, placed
-from cardtable.games.reading import NULL_IS_DEFAULT, NULL_IS_EMPTY, NUMBER, BySeat, SeatId
-from cardtable.games.refusals import invalid
-from cardtable.games.spelling import counted
 from cardtable.games.uno import events
 from cardtable.games.uno.cards import PENALTIES, ColorName, UnoCard, make_card
 from cardtable.games.uno.effects import UnoStep, pay_penalty, skip
 from cardtable.games.uno.rules import UnoRules
 from cardtable.games.uno.state import Cards
+from cardtable.games.wording import counted
+from cardtable.input.fields import NULL_IS_DEFAULT, NULL_IS_EMPTY, NUMBER, BySeat, SeatId
 
 
 @frozen

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from cardtable.games.immutable import frozen
-from cardtable.games.reading import NUMBER, spelled
 from cardtable.games.step import Rules, TargetScore
+from cardtable.input.fields import NUMBER, spelled
 
 _Draw = Literal["one", "until_playable", "none"]
 _WildDrawFour = Literal["strict", "challenge", "free"]

@@ -1,9 +1,9 @@
 """UNO's events in plain English. It is given only what the viewer may see."""
 
 from cardtable.games.events import Names, tell_shared
-from cardtable.games.spelling import listed
 from cardtable.games.uno import events
 from cardtable.games.uno.cards import spoken
+from cardtable.games.wording import listed
 
 
 def tell(event: events.UnoPublicEvent, names: Names) -> str:

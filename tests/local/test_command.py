@@ -14,7 +14,7 @@ import pytest
 import cardtable
 from cardtable.cli.errors import Mistake
 from cardtable.cli.simulate import simulate
-from cardtable.simulate.strategies import StrategyFailed, load_strategy
+from cardtable.local.strategies import StrategyFailed, load_strategy
 from tests.support.manual import code_blocks
 from tests.support.needs import wait_for
 from tests.support.servers import clean_environment

@@ -5,7 +5,7 @@ import pytest
 
 from cardtable import CardtableError, play
 from cardtable.client.reading import read_snapshot
-from cardtable.simulate.tally import wilson_interval
+from cardtable.local.tally import wilson_interval
 from cardtable.tables import changes
 
 WILD_FIRST = {"hands": {"A": ["Wild", "Red 1"], "B": ["Blue 2"]}, "discard": ["Red 5"], "supply": []}

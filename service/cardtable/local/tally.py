@@ -5,7 +5,7 @@ from math import sqrt
 from statistics import NormalDist
 from typing import Any
 
-from cardtable.simulate.series import Outcome, Series
+from cardtable.local.series import Outcome, Series
 
 _Z = NormalDist().inv_cdf(0.975)
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from cardtable.client.errors import CardtableError
-from cardtable.simulate.series import Outcome, Series, play_games
-from cardtable.simulate.strategies import StrategyFailed
+from cardtable.local.series import Outcome, Series, play_games
+from cardtable.local.strategies import StrategyFailed
 
 
 def usable_cores() -> int:

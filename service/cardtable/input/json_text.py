@@ -3,8 +3,8 @@
 import json
 from typing import Any, NoReturn
 
-from cardtable.games.refusals import Refused
-from cardtable.games.spelling import quote
+from cardtable.errors import Refused
+from cardtable.input.spelling import quote
 
 MOST_BYTES = 8 * 1024 * 1024
 MOST_LEVELS = 32

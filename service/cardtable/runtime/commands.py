@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from hashlib import sha256
 from typing import Any
 
-from cardtable.games.reading import read
-from cardtable.games.refusals import Refused
+from cardtable.errors import Refused
+from cardtable.input.fields import read
 from cardtable.runtime.calls import Answer, Call
 from cardtable.runtime.derived import CHECKPOINT_EVERY, Draft
 from cardtable.runtime.ledger import TABLE_ID_BYTES, Ledger, Outcome
@@ -29,7 +29,7 @@ MOVES_A_TABLE = 100
 BOTS_ALONE_COST = 100
 
 
-class Referee:
+class Commands:
     def __init__(self, ledger: Ledger, presets: Presets, id_salt: str) -> None:
         self._ledger = ledger
         self._presets = presets

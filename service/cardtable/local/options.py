@@ -7,10 +7,10 @@ from typing import Any
 
 from cardtable.catalog import BadPreset, load_catalog
 from cardtable.client.errors import invalid_request
-from cardtable.games.refusals import Refused
-from cardtable.games.spelling import quote, squash
-from cardtable.simulate.local import BOTS
-from cardtable.simulate.series import Series, deal
+from cardtable.errors import Refused
+from cardtable.input.spelling import quote, squash
+from cardtable.local.playing import BOTS
+from cardtable.local.series import Series, deal
 from cardtable.tables.presets import find_preset
 
 

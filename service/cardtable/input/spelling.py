@@ -40,12 +40,3 @@ def suggest(text: object, known: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean '{words[nearest[0]]}'?"
     return f"Use one of: {', '.join(words.values())}." if words else "None is expected here."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
-def listed(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last

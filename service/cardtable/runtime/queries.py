@@ -16,7 +16,7 @@ from cardtable.tables.record import record_of, require_record
 from cardtable.tables.snapshot import Version, entry_fields, entry_of
 
 
-class Lookout:
+class Queries:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 

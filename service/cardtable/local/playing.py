@@ -11,13 +11,13 @@ from cardtable.catalog import load_catalog
 from cardtable.client.errors import CardtableError, invalid_request
 from cardtable.client.shapes import Snapshot, Strategy
 from cardtable.client.writing import require_move, write_json
+from cardtable.errors import Refused, invalid
 from cardtable.games.bots import BotName
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat, Viewer
 from cardtable.games.moves import Move, NextRound, move_fields
-from cardtable.games.reading import read
-from cardtable.games.refusals import Refused, invalid
-from cardtable.games.spelling import quote, squash
+from cardtable.input.fields import read
+from cardtable.input.spelling import quote, squash
 from cardtable.tables import changes
 from cardtable.tables.access import Caller, digest
 from cardtable.tables.creation import Fresh, create

@@ -10,9 +10,8 @@ from typing import Annotated, Any, TypeVar, cast, get_args
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, ValidationInfo
 from pydantic_core import ErrorDetails, PydanticCustomError, PydanticUseDefault
 
-from cardtable.games.model import Seat
-from cardtable.games.refusals import invalid_fields
-from cardtable.games.spelling import printable, quote, squash, suggest
+from cardtable.errors import invalid_fields
+from cardtable.input.spelling import printable, quote, squash, suggest
 
 T = TypeVar("T")
 
@@ -62,7 +61,7 @@ NULL_IS_DEFAULT = BeforeValidator(_default_if_null)
 NULL_IS_EMPTY = BeforeValidator(lambda value: () if value is None else value)
 
 
-def read_seat(value: object, seats: Collection[Seat] | None = None) -> Seat:
+def read_seat(value: object, seats: Collection[str] | None = None) -> str:
     if seats and isinstance(value, str) and value in seats:
         return value
     seat = squash(value).upper() if isinstance(value, str) else None
@@ -72,7 +71,7 @@ def read_seat(value: object, seats: Collection[Seat] | None = None) -> Seat:
     raise fault(f"{quote(value)} is not a seat. {known}")
 
 
-def _read_seat_of_table(value: object, info: ValidationInfo) -> Seat:
+def _read_seat_of_table(value: object, info: ValidationInfo) -> str:
     return read_seat(value, info.context and info.context.get("seats"))
 
 
@@ -94,8 +93,8 @@ def _read_seat_keys(value: object) -> object:
     return dict(sorted(by_seat.items()))
 
 
-SeatId = Annotated[Seat, BeforeValidator(_read_seat_of_table)]
-BySeat = Annotated[dict[Seat, T], BeforeValidator(_read_seat_keys)]
+SeatId = Annotated[str, BeforeValidator(_read_seat_of_table)]
+BySeat = Annotated[dict[str, T], BeforeValidator(_read_seat_keys)]
 
 
 @cache
@@ -127,7 +126,7 @@ def _adapter(model: Any) -> TypeAdapter[Any]:
     return TypeAdapter(Annotated[model, strictly(model)])
 
 
-def read(model: type[T], value: object, at: str = "", seats: Collection[Seat] | None = None) -> T:
+def read(model: type[T], value: object, at: str = "", seats: Collection[str] | None = None) -> T:
     """Reads a request's `value`, found under the field `at`. `seats` are those that it may name."""
     try:
         return cast(T, _adapter(cast(Any, model)).validate_python(value, context={"seats": seats}))

@@ -1,0 +1,1 @@
+"""JSON, spelling and fields as people type them."""
