@@ -19,6 +19,8 @@ from cardtable.games.model import Seat
 from cardtable.games.shuffle import shuffled
 from cardtable.games.step import Step
 
+_MISPLACED = "An event takes a card from where it does not lie."  # Not which card: it may be a hidden one.
+
 
 @frozen
 class Pile(Generic[C]):
@@ -55,9 +57,15 @@ def find_card(cards: Iterable[C], card_id: str) -> C | None:
 
 def without(cards: tuple[C, ...], card: C) -> tuple[C, ...]:
     for place, other in enumerate(cards):
-        if other is card:  # A table has one object for each of its cards.
+        if other.id == card.id:
             return cards[:place] + cards[place + 1 :]
-    return cards
+    raise ValueError(_MISPLACED)
+
+
+def without_top(pile: tuple[C, ...], taken: tuple[C, ...]) -> tuple[C, ...]:
+    if pile[: len(taken)] != taken:
+        raise ValueError(_MISPLACED)
+    return pile[len(taken) :]
 
 
 def after_drawing(hands: Mapping[Seat, tuple[C, ...]], event: CardsDrawn[C]) -> dict[Seat, tuple[C, ...]]:

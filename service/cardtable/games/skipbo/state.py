@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cardtable.games.immutable import quick_replace
 from cardtable.games.match import Match, evolve_match
 from cardtable.games.model import Seat
-from cardtable.games.piles import after_drawing, without
+from cardtable.games.piles import after_drawing, without, without_top
 from cardtable.games.skipbo import events
 from cardtable.games.skipbo.events import Cards, Piles
 from cardtable.games.skipbo.rules import PILES, SkipBoRules
@@ -59,7 +59,8 @@ def evolve(state: SkipBoState, event: events.SkipBoEvent) -> SkipBoState:
                 passes=0,
             )
         case "CardsDrawn":
-            return state._replace(hands=after_drawing(state.hands, event), supply=state.supply[event.count :])
+            supply = without_top(state.supply, event.cards or ())
+            return state._replace(hands=after_drawing(state.hands, event), supply=supply)
         case "PileCompleted":
             pile = event.pile
             completed = state.builds[pile] + state.completed
@@ -91,9 +92,10 @@ def _taken_from_source(state: SkipBoState, event: events.CardBuilt) -> SkipBoSta
     seat, pile = event.seat, event.source_pile
     if pile is not None:
         piles = state.discards[seat]
-        return state._replace(discards={**state.discards, seat: _with_pile(piles, pile, piles[pile][1:])})
+        rest = without_top(piles[pile], (event.card,))
+        return state._replace(discards={**state.discards, seat: _with_pile(piles, pile, rest)})
     if event.source == "stock":
-        return state._replace(stocks={**state.stocks, seat: state.stocks[seat][1:]})
+        return state._replace(stocks={**state.stocks, seat: without_top(state.stocks[seat], (event.card,))})
     return state._replace(hands={**state.hands, seat: without(state.hands[seat], event.card)})
 
 

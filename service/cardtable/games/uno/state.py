@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cardtable.games.immutable import quick_replace
 from cardtable.games.match import Match, evolve_match
 from cardtable.games.model import Seat
-from cardtable.games.piles import after_drawing, without
+from cardtable.games.piles import after_drawing, without, without_top
 from cardtable.games.uno import events
 from cardtable.games.uno.cards import Color, UnoCard
 from cardtable.games.uno.rules import UnoRules
@@ -71,7 +71,7 @@ def evolve(state: UnoState, event: events.UnoEvent) -> UnoState:
             found_none = event.count == 0 and event.reason == "turn"
             return state._replace(
                 hands=after_drawing(state.hands, event),
-                supply=state.supply[event.count :],
+                supply=without_top(state.supply, event.cards or ()),
                 penalty=state.penalty if event.reason == "caught" else None,
                 exposed=None,
                 empty_draws=state.empty_draws + 1 if found_none else 0,
