@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,10 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from cardtable.input.ages import seconds_in
+
+_DEFAULT_PORT = 8000
+_LONGEST_AGE = timedelta(days=36_500)
 _ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^\s/?#@*]+")
 _PREFIX = re.compile(r"(/(?!\.+(/|$))[A-Za-z0-9._~-]+)*")
 _NOT_A_PATH = re.compile(r"^postgres(ql)?(\+\w+)?(:|//)|\b(password|dbname)\s*=", re.IGNORECASE)
@@ -72,6 +77,18 @@ def _read_api_key(value: SecretStr) -> SecretStr:
     return SecretStr(key)
 
 
+def _read_port(value: object) -> object:
+    """Kubernetes and Docker links set CARDTABLE_PORT=tcp://… wherever a service has that name."""
+    return _DEFAULT_PORT if isinstance(value, str) and re.match("(tcp|udp|sctp)://", value) else value
+
+
+def _read_age(value: object) -> timedelta:
+    seconds = value.total_seconds() if isinstance(value, timedelta) else seconds_in(str(value))
+    if seconds <= 0:  # Whoever writes 0 for "off" must not lose every table.
+        raise ValueError("It must be more than 0. To keep tables for ever, leave it out")
+    return timedelta(seconds=min(seconds, _LONGEST_AGE.total_seconds()))
+
+
 _Origin = Annotated[str, AfterValidator(_read_origin)]
 _Proxy = Annotated[str, AfterValidator(_read_proxy)]
 
@@ -86,12 +103,14 @@ class Settings(BaseSettings):
     )
 
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
-    port: Annotated[int, Field(ge=0, le=65535)] = 8000
+    port: Annotated[int, Field(ge=0, le=65535), BeforeValidator(_read_port)] = _DEFAULT_PORT
     database: Annotated[str, Field(min_length=1), AfterValidator(check_database)] = "cardtable.db"
     api_key: Annotated[SecretStr, AfterValidator(_read_api_key)] | None = None
     cors_origins: Annotated[tuple[_Origin, ...], NoDecode, BeforeValidator(_read_list)] = ("*",)
     create_rate: Annotated[int, Field(ge=0)] = 6000
     presets: Annotated[Path, AfterValidator(expand_home)] | None = None
+    keep_for: Annotated[timedelta, BeforeValidator(_read_age)] | None = None
+    cache_mb: Annotated[int, Field(ge=1)] = 512
     access_log: bool = False
     root_path: Annotated[str, AfterValidator(_read_prefix)] = ""
     trusted_proxies: Annotated[tuple[_Proxy, ...], NoDecode, BeforeValidator(_read_list)] = ()
