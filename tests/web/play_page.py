@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect as _expect
 
 from tests.support.servers import http_client
+from tests.web.slow_network import slow_proxy
 
 PHONE = {"width": 360, "height": 740}
 DESKTOP = {"width": 1366, "height": 768}
@@ -20,6 +21,11 @@ _FORGET = """async () => {
     dispatchEvent(new Event("hashchange"));
 }"""
 _REMEMBER = "async table => (await import('./assets/service/memory.js')).rememberTable(table.id, table)"
+_OUT_OF_VIEW = """elements => elements.filter(element => {
+    const {left, top, right, bottom} = element.getBoundingClientRect();
+    const isInside = left > -1 && top > -1 && right < innerWidth + 1 && bottom < innerHeight + 1;
+    return !isInside || !element.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
+}).map(element => element.ariaLabel ?? element.outerHTML.slice(0, 120))"""
 
 
 def expect(subject):
@@ -29,7 +35,7 @@ def expect(subject):
 
 class Visitor:
     def __init__(self, browser):
-        self.context = browser.new_context(reduced_motion="reduce")
+        self.context = browser.new_context(reduced_motion="reduce", proxy=slow_proxy())
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.add_init_script(_AS_ON_A_LAN)
         self.errors = []
@@ -79,6 +85,11 @@ class Visitor:
 
     def sees(self, selector, text):
         expect(self.find(selector)).to_contain_text(text)
+
+    def in_view(self, selector):
+        """Every match is wholly on the screen, with nothing over its middle."""
+        expect(self.find(selector).first).to_be_visible()
+        assert self.find(selector).evaluate_all(_OUT_OF_VIEW) == []
 
     def reaches(self, version):
         expect(self.find(".board")).to_have_attribute("data-version", str(version))

@@ -5,13 +5,14 @@ import { openTable } from "./screens/table.js";
 import { readAddress } from "./service/links.js";
 import { clearNotices } from "./ui/notices.js";
 
-let closeScreen = () => {};
+let current;
 
 function route() {
-  closeScreen();
-  clearNotices();
   const address = readAddress();
-  closeScreen = address.id ? openTable(address) : openStart();
+  if (current?.turnTo?.(address)) return;
+  current?.close();
+  clearNotices();
+  current = address.id ? openTable(address) : openStart();
   scrollTo(0, 0);
 }
 

@@ -41,7 +41,7 @@ function afterGame(visit) {
   return [
     (rematch || you || visit.isHost) &&
       button(rematch ? "Go to the rematch" : "Rematch", () => visit.rematch(), { class: "primary" }),
-    state && button("Step through", () => visit.showVersion(0)),
+    state && button("Step through", () => visit.stepThrough()),
     state && button("Save record", () => saveRecord(visit)),
     h("a.button", { href: "#" }, "New game"),
   ];

@@ -82,7 +82,7 @@ export function openStart() {
   }
 
   load();
-  return () => (isOpen = false);
+  return { close: () => (isOpen = false) };
 }
 
 /** Open presets, such as the inspector's, show every card to everyone: they are not for playing here. */

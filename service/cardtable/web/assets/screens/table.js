@@ -1,8 +1,9 @@
 // The screen for one table: its lobby or its game, under a bar with the table's menu.
 
 import { GAMES } from "../games/index.js";
+import { hasPlace } from "../service/known.js";
 import { Visit } from "../service/visit.js";
-import { brand } from "../ui/controls.js";
+import { brand, button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { withMotion } from "../ui/motion.js";
 import { narrate, notify } from "../ui/notices.js";
@@ -13,6 +14,8 @@ import { lobby } from "./lobby.js";
 import { menu } from "./menu.js";
 import { players } from "./players.js";
 import { story } from "./story.js";
+
+const SEAT_IS_KEPT = "This browser keeps your seat, and goes back to it if the server finds the table again.";
 
 export function openTable(address) {
   let isOpen = true;
@@ -43,11 +46,19 @@ export function openTable(address) {
 
   addEventListener("keydown", onKey);
   draw();
-  return () => {
-    isOpen = false;
-    visit.end();
-    stopCountdown();
-    removeEventListener("keydown", onKey);
+  return {
+    /** Says whether this screen can show the address, as it can another step of its own game. */
+    turnTo({ id, watching, invite, token }) {
+      const isHere = id === visit.id && Boolean(watching) === visit.isWatching && !invite && !token;
+      if (isHere) visit.followAddress();
+      return isHere;
+    },
+    close() {
+      isOpen = false;
+      visit.end();
+      stopCountdown();
+      removeEventListener("keydown", onKey);
+    },
   };
 }
 
@@ -74,17 +85,27 @@ function bar(visit, game) {
       { role: "status" },
       !visit.connected && !visit.failure && "Connection lost. Reconnecting…",
     ),
+    h("p.sending", { role: "status" }, visit.busy && visit.connected && "Sending…"),
     game && menu(visit, game),
   );
 }
 
-function message({ failure, snapshot }) {
-  const problem = failure ?? (snapshot && `This page cannot draw a game of ${snapshot.game}.`);
-  const heading = h(
-    "h1",
-    { tabindex: -1, "data-rest": true },
-    problem ? "No table to show" : "Finding the table…",
+function message(visit) {
+  const { failure, snapshot, saved } = visit;
+  const problem = failure?.message ?? (snapshot && `This page cannot draw a game of ${snapshot.game}.`);
+  const heading = problem ? "No table to show" : "Finding the table…";
+  return h(
+    "main.panel.message",
+    null,
+    h("h1", { tabindex: -1, "data-rest": true }, heading),
+    problem && h("p", null, problem),
+    failure && hasPlace(saved) && h("p.hint", null, SEAT_IS_KEPT),
+    problem &&
+      h(
+        "div.actions",
+        null,
+        failure && button("Try again", () => visit.lookAgain()),
+        h("a.button.primary", { href: "#" }, "New game"),
+      ),
   );
-  const wayOut = problem && [h("p", null, problem), h("a.button.primary", { href: "#" }, "New game")];
-  return h("main.panel.message", null, heading, wayOut);
 }

@@ -8,10 +8,9 @@ const WORTH_RETRYING = [429, 502, 503, 504];
 
 /** A problem document. With no `status`, the service gave no answer of its own. */
 export class Problem extends Error {
-  constructor({ detail, code, status }) {
+  constructor({ detail, code, status, version, errors = [] }) {
     super(detail);
-    this.code = code;
-    this.status = status;
+    Object.assign(this, { code, status, version, errors });
   }
 
   get isFinal() {

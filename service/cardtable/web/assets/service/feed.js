@@ -3,12 +3,13 @@
 import { Problem, read } from "./api.js";
 import { noteServerTime } from "./clock.js";
 
-export const STORY_LENGTH = 200;
+const RECENT_ENTRIES = 200;
 const QUIET_MS = 20_000;
+const OVERDUE_MS = 700;
 
 /**
- * Calls `on.snapshot(snapshot, earlierEntries)`, `on.connection(isUp)` and, once it is pointless to go on,
- * `on.refused(problem)`. Gives a function that stops it.
+ * Calls `on.snapshot(snapshot, earlierEntries)`, `on.connection(isUp)`, `on.refused(problem)`, and
+ * `on.rolledBack()` if the server has lost versions, as after a restored backup. Only `stop` ends it.
  */
 export function followTable(id, token, on) {
   const listening = new AbortController();
@@ -20,9 +21,14 @@ export function followTable(id, token, on) {
   // EventSource tells neither why it failed nor that a connection has gone dead, but a plain read does.
   async function check() {
     const thisCheck = ++latestCheck;
+    const known = version;
     clearTimeout(timer);
     try {
       const snapshot = await read(`tables/${id}`, { token, patience: 0 });
+      if (thisCheck === latestCheck && snapshot.version < known) {
+        version = -1;
+        on.rolledBack();
+      }
       const entries = await entriesMissedBefore(snapshot);
       if (thisCheck !== latestCheck) return;
       if (snapshot.version > version || source?.readyState !== EventSource.OPEN) listen(snapshot.version);
@@ -31,14 +37,15 @@ export function followTable(id, token, on) {
       if (!(problem instanceof Problem)) throw problem;
       if (thisCheck !== latestCheck) return;
       if (!problem.isFinal) return retry();
-      stop();
+      source?.close();
+      checkIn(QUIET_MS); // A server that was started on the wrong database may yet be put right.
       on.refused(problem);
     }
   }
 
   async function entriesMissedBefore(snapshot) {
     if (snapshot.version <= version + 1) return [];
-    const after = Math.max(version, snapshot.version - STORY_LENGTH);
+    const after = Math.max(version, snapshot.version - RECENT_ENTRIES);
     const query = after < 0 ? "" : `?after=${after}`;
     return (await read(`tables/${id}/events${query}`, { token, patience: 0 })).entries;
   }
@@ -49,6 +56,10 @@ export function followTable(id, token, on) {
     source = new EventSource(`v1/tables/${id}/stream?${query}`);
     source.onmessage = (message) => deliver(JSON.parse(message.data), []);
     source.onerror = retry;
+    source.addEventListener("revoked", () => {
+      source.close();
+      check();
+    });
     source.onopen = () => {
       failures = 0;
       on.connection(true);
@@ -86,5 +97,5 @@ export function followTable(id, token, on) {
   addEventListener("offline", check, { signal });
   document.addEventListener("visibilitychange", () => document.hidden || check(), { signal });
   check();
-  return stop;
+  return { stop, check, expectNews: () => checkIn(OVERDUE_MS) };
 }

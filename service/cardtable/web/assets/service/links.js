@@ -4,12 +4,20 @@
 export function readAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const field = (name) => fields.get(name)?.match(/\w+/)?.[0];
-  return { id: field("watch") ?? field("table"), invite: field("invite"), watching: fields.has("watch") };
+  const step = /^\d+$/.test(field("step")) ? Number(field("step")) : undefined;
+  if (fields.has("watch")) return { id: field("watch"), watching: true, step };
+  return { id: field("table"), invite: field("invite"), token: field("token"), step };
 }
 
-export function linkTo({ id, invite, watching }) {
-  const fields = new URLSearchParams(watching ? { watch: id } : { table: id, ...(invite && { invite }) });
-  return new URL(`#${fields}`, location.href).href;
+export function linkTo({ id, watching, invite, token, step }) {
+  const fields = Object.entries(watching ? { watch: id, step } : { table: id, invite, token, step });
+  return new URL(`#${new URLSearchParams(fields.filter(([, value]) => value != null))}`, location.href).href;
+}
+
+/** Changes fields of the address in place: no screen opens, and Back is not affected. */
+export function amendAddress(changes, state = history.state) {
+  const link = linkTo({ ...readAddress(), ...changes });
+  if (link !== location.href || state !== history.state) history.replaceState(state, "", link);
 }
 
 export function isLoopback() {

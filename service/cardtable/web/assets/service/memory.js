@@ -34,6 +34,12 @@ export function rememberTable(id, changes) {
   remember("tables", [{ ...recallTable(id), ...changes, id }, ...tablesBut(id)].slice(0, MOST_TABLES));
 }
 
+/** Unlike `rememberTable`, it neither adds a table nor moves it to the front. */
+export function updateTable(id, changes) {
+  const updated = (table) => (table.id === id ? { ...table, ...changes } : table);
+  remember("tables", knownTables().map(updated));
+}
+
 export function forgetTable(id) {
   remember("tables", tablesBut(id));
 }

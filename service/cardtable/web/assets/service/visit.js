@@ -1,199 +1,255 @@
 // One visit to a table: what is known of it, and everything that the visitor can do there. It draws nothing.
 
-import { newKey, read, write } from "./api.js";
-import { STORY_LENGTH, followTable } from "./feed.js";
-import { linkTo } from "./links.js";
-import { forgetTable, recallTable, rememberTable } from "./memory.js";
+import { newKey, write } from "./api.js";
+import { carryOver } from "./known.js";
+import { amendAddress, linkTo, readAddress } from "./links.js";
+import { recallTable, rememberTable } from "./memory.js";
+import { Presence } from "./presence.js";
+import { Replay } from "./replay.js";
 
 // These hold whatever else has happened meanwhile. Any other move is meant for the table as it was seen.
 const UNTIED_MOVES = ["uno", "catch", "next_round"];
+const ENDINGS = ["RoundWon", "RoundBlocked", "GameWon", "TableClosed"];
+const MOST_SENDS = 8;
 
 export class Visit {
-  snapshot = null;
-  past = null; // While stepping through a finished game: the version asked for, and the snapshot on show.
-  story = [];
-  connected = true;
-  failure = null;
-  #address;
+  #presence;
+  #replay;
   #on;
-  #token;
-  #stopFeed;
-  #movingAt;
+  #underWay = new Map();
   #ended = false;
 
   /** Calls `on.change()`, `on.news(entry)` and `on.notice(text)`. */
   constructor(address, on) {
-    this.#address = address;
-    this.#on = on;
     this.id = address.id;
-    this.#follow();
-    addEventListener("storage", this.#followIfSeatChanged);
+    this.isWatching = Boolean(address.watching);
+    this.#on = on;
+    this.#presence = new Presence(address, { ...on, snapshot: (before) => this.#react(before) });
+    this.#replay = new Replay((version) => this.#presence.read(`?version=${version}`), on);
   }
 
   end() {
     this.#ended = true;
-    this.#stopFeed();
-    removeEventListener("storage", this.#followIfSeatChanged);
+    this.#presence.end();
+    this.#replay.stop();
   }
 
-  get #saved() {
-    return this.#address.watching ? {} : recallTable(this.id);
+  get snapshot() {
+    return this.#presence.snapshot;
   }
 
-  get isHost() {
-    return Boolean(this.#saved.host);
+  get connected() {
+    return this.#presence.connected;
+  }
+
+  get failure() {
+    return this.#presence.failure;
   }
 
   get invite() {
-    return this.#saved.invite ?? this.#address.invite;
+    return this.#presence.invite;
+  }
+
+  /** What this browser remembers of the table. */
+  get saved() {
+    return this.#presence.saved;
+  }
+
+  get log() {
+    return this.#presence.log;
+  }
+
+  get story() {
+    return this.log.entries;
+  }
+
+  get sinceMyMove() {
+    return this.log.sinceMoveOf(this.snapshot.you);
+  }
+
+  /** While stepping through a finished game: the `version` asked for, and the `snapshot` on show. */
+  get past() {
+    return this.#replay.past;
+  }
+
+  get busy() {
+    return this.#underWay.size > 0;
+  }
+
+  get isHost() {
+    return Boolean(this.saved.host);
   }
 
   get mySeat() {
     return this.snapshot.seats.find((seat) => seat.id === this.snapshot.you);
   }
 
-  async move(move) {
-    const { version } = this.snapshot;
-    if (this.#movingAt === version) return;
-    this.#movingAt = version;
-    const token = this.#token;
-    try {
-      const answer = await this.#write("moves", move, { token, asSeen: !UNTIED_MOVES.includes(move.type) });
-      if (token === this.#token) this.#accept(answer, []);
-    } finally {
-      if (this.#movingAt === version) this.#movingAt = undefined;
-    }
+  get wasClosed() {
+    const { status, seats } = this.snapshot;
+    const ending = this.log.lastEvent(({ type }) => ENDINGS.includes(type));
+    return status === "finished" && ending?.type === "TableClosed" && seats.every(({ place }) => place !== 1);
   }
 
-  /** The request is saved first, so that a reload before its answer still leads to the same seat. */
-  async join(name) {
-    const joining = this.#saved.joining ?? { key: newKey(), name, invite: this.invite };
-    const { key, invite } = joining;
-    rememberTable(this.id, { joining });
-    try {
-      const { token } = await this.#write("join", { name: joining.name }, { key, token: invite });
-      rememberTable(this.id, { token, invite, joining: null });
-    } catch (problem) {
-      if (problem.isFinal) rememberTable(this.id, { joining: null });
-      throw problem;
-    }
-    this.#followIfSeatChanged();
-  }
-
-  async changeSeat(seat, change) {
-    const isMine = seat === this.snapshot.you;
-    const token = this.#saved.host ?? this.#token;
-    // A friend may be taking a free seat at this very moment.
-    const asSeen = this.snapshot.seats.some(({ id, vacant }) => id === seat && vacant);
-    await this.#write(`seats/${seat}`, change, { method: "PATCH", token, asSeen });
-    if (isMine && change.vacant) this.#loseSeat("You have left your seat.");
-  }
-
-  start() {
-    return this.#write("start", {}, { token: this.#saved.host });
-  }
-
-  close() {
-    return this.#write("close", {}, { token: this.#saved.host });
-  }
-
-  async rematch() {
-    const token = this.#saved.host ?? this.#token;
-    this.#goTo(this.snapshot.rematch ?? (await this.#write("rematch", {}, { token })).id);
-  }
-
-  record() {
-    return read(`tables/${this.id}/record`, { token: this.#token });
-  }
-
-  async showVersion(version) {
-    this.past = { version, snapshot: this.past?.snapshot ?? this.snapshot };
-    this.#on.change();
-    const snapshot = await read(`tables/${this.id}?version=${version}`, { token: this.#token });
-    if (this.past?.version !== version) return;
-    this.past = { version, snapshot };
-    this.#on.news(snapshot.last);
-    this.#on.change();
-  }
-
-  showPresent() {
-    this.past = null;
-    this.#on.change();
-  }
-
-  /** With `asSeen`, it is refused if the table has changed from what is on the screen. */
-  async #write(route, body, { asSeen, ...options }) {
-    const { version } = this.snapshot;
-    try {
-      return await write(`tables/${this.id}/${route}`, body, asSeen ? { version, ...options } : options);
-    } catch (problem) {
-      if (problem.code !== "VersionConflict") throw problem;
-      if (!this.#ended && this.snapshot.version === version) this.#follow(); // The stream is behind.
-      throw new Error("The table changed just before your move. Take another look.");
-    }
-  }
-
-  #follow() {
-    this.#stopFeed?.();
-    this.#token = this.#saved.token;
-    if (this.#token && this.#address.invite) {
-      this.#address = { id: this.id };
-      history.replaceState(null, "", linkTo(this.#address));
-    }
-    this.#stopFeed = followTable(this.id, this.#token, {
-      snapshot: (snapshot, entries) => this.#accept(snapshot, entries),
-      refused: (problem) => this.#giveUp(problem),
-      connection: (isUp) => {
-        this.connected = isUp;
-        this.#on.change();
-      },
+  move(move) {
+    const { version, you } = this.snapshot;
+    const { token } = this.#presence;
+    const holds = !UNTIED_MOVES.includes(move.type) && (() => this.log.onlySeatsChangedAfter(version));
+    const send = async () => {
+      const answer = await this.#write("moves", move, { token, holds });
+      if (token === this.#presence.token) this.#presence.accept(answer);
+    };
+    // The stream may show the move before its answer comes, and the player need not wait for that.
+    const isShown = ({ last }) =>
+      last.version > version &&
+      last.by === "client" &&
+      last.move?.seat === you &&
+      last.move.type === move.type;
+    return this.#request("move", async () => {
+      const sent = send();
+      await Promise.race([sent, this.#presence.until(isShown)]);
+      sent.catch(this.#report); // What was shown may have been another tab's move.
     });
   }
 
-  #followIfSeatChanged = () => {
-    if (!this.#ended && this.#saved.token !== this.#token) this.#follow();
-  };
+  /** The request is saved first, so that a reload or a second tab still leads to the same seat. */
+  join(name, seat) {
+    return this.#request("join", async () => {
+      if ((this.saved.token ?? null) !== this.#presence.token) return this.#presence.followIfSeatChanged();
+      const joining = this.saved.joining ?? { key: newKey(), name, seat, invite: this.invite };
+      const { key, invite, ...body } = joining;
+      rememberTable(this.id, { joining });
+      try {
+        const { token, version } = await this.#write("join", body, { key, token: invite });
+        rememberTable(this.id, { token, invite, joining: null });
+        this.#presence.followIfSeatChanged();
+        await this.#presence.reach(version);
+      } catch (problem) {
+        if (problem.isFinal) rememberTable(this.id, { joining: null });
+        throw problem;
+      }
+    });
+  }
 
-  #giveUp(problem) {
-    if (problem.code === "InvalidToken") return this.#loseSeat("Your seat was freed. You are now watching.");
-    if (problem.code === "TableNotFound") forgetTable(this.id);
-    this.failure = problem.message;
+  async changeSeat(seat, change) {
+    const { token } = this.#presence;
+    const isGivenUp = seat === this.snapshot.you && change.vacant;
+    const isVacant = () => this.snapshot.seats.some(({ id, vacant }) => id === seat && vacant);
+    // A friend may be taking a free seat at this very moment.
+    await this.#manage(`seats/${seat}`, change, { method: "PATCH", holds: isVacant() && isVacant });
+    if (isGivenUp) this.#presence.loseSeat(token, "You have left your seat.");
+  }
+
+  /** Takes a seat out of the game for good. */
+  removeSeat(seat) {
+    return this.#manage(`seats/${seat}`, undefined, { method: "DELETE" });
+  }
+
+  start() {
+    return this.#manage("start", {});
+  }
+
+  close() {
+    return this.#manage("close", {});
+  }
+
+  rematch() {
+    const ask = () => this.#write("rematch", {}, { token: this.#strongestToken });
+    return this.#request("rematch", async () => this.#goTo(this.snapshot.rematch ?? (await ask()).id));
+  }
+
+  lookAgain() {
+    return this.#presence.lookAgain();
+  }
+
+  record() {
+    return this.#presence.read("/record");
+  }
+
+  stepThrough() {
+    return this.#replay.begin(this.snapshot);
+  }
+
+  showVersion(version) {
+    return this.#replay.show(Math.min(version, this.snapshot.version), this.snapshot);
+  }
+
+  showPresent() {
+    this.#replay.finish();
+  }
+
+  /** Shows the step that the address names, or else the present. */
+  followAddress() {
+    const { step } = readAddress();
+    if (step === undefined || this.snapshot?.status !== "finished") this.#replay.stop();
+    else this.showVersion(step).catch(this.#report);
     this.#on.change();
   }
 
-  #loseSeat(notice) {
-    // Another tab may have taken a new seat by now.
-    if (this.#saved.token === this.#token) rememberTable(this.id, { token: null });
-    this.#on.notice(notice);
-    this.#followIfSeatChanged();
+  get #strongestToken() {
+    return this.saved.host ?? this.#presence.token;
   }
 
-  /** A move's answer and the stream both bring snapshots, in either order. */
-  #accept(snapshot, entries) {
-    if (this.#ended) return;
-    const before = this.snapshot;
-    const known = new Map([...this.story, ...entries].map((entry) => [entry.version, entry]));
-    const isNews = !this.story.some((entry) => entry.version === snapshot.version);
-    known.set(snapshot.version, snapshot.last);
-    this.story = [...known.values()].sort((a, b) => a.version - b.version).slice(-STORY_LENGTH);
-    if (!before || snapshot.version >= before.version) this.snapshot = snapshot;
-    if (isNews) this.#on.news(snapshot.last);
-    this.#on.change();
+  #report = (problem) => this.#on.notice(problem.message);
 
-    const saved = this.#saved;
-    const { game, status, rematch } = this.snapshot;
-    if (saved.id && saved.status !== status) rememberTable(this.id, { game, status, at: snapshot.last.at });
-    if (!before && saved.joining) this.join().catch((problem) => this.#on.notice(problem.message));
-    // Coming back to a table whose rematch was followed already is a look at the old game.
-    const rematchIsNew = before ? !before.rematch : (saved.id || this.invite) && !recallTable(rematch).id;
-    if (rematch && rematchIsNew && !this.past) this.#goTo(rematch);
+  /** One request of a kind is under way at a time. Each lasts until the screen shows what it did. */
+  async #request(kind, work) {
+    if (this.#underWay.has(kind)) throw new Error("One moment: the last one is still on its way.");
+    try {
+      this.#underWay.set(kind, work());
+      this.#on.change();
+      await this.#underWay.get(kind);
+    } finally {
+      this.#underWay.delete(kind);
+      this.#on.change();
+    }
   }
 
-  /** A rematch keeps every token. */
+  #manage(route, body, options) {
+    return this.#request(route, async () => {
+      const { version } = await this.#write(route, body, { token: this.#strongestToken, ...options });
+      await this.#presence.reach(version);
+    });
+  }
+
+  /** With `holds`, it is tied to the version on the screen, and sent again for a later one if `holds()`. */
+  async #write(route, body, { holds, ...options }) {
+    for (let sends = 1; ; sends++) {
+      const version = holds ? this.snapshot.version : undefined;
+      try {
+        return await write(`tables/${this.id}/${route}`, body, { version, ...options });
+      } catch (problem) {
+        if (problem.code !== "VersionConflict") throw problem;
+        if (problem.version > version) await this.#presence.reach(problem.version);
+        else await this.lookAgain();
+        if (problem.version < version || sends === MOST_SENDS || !holds())
+          throw new Error("The table changed just before your move. Take another look.");
+      }
+    }
+  }
+
+  #react(before) {
+    const { status, rematch, you } = this.snapshot;
+    // Hosts send their own address to friends, so in the lobby it is the invite.
+    if (you && readAddress().id === this.id)
+      amendAddress({ invite: this.isHost && status === "waiting" ? this.invite : null });
+    if (before) this.#on.change();
+    else this.followAddress();
+    if (!before && this.saved.joining) this.join().catch(this.#report);
+    if (rematch && this.#isTakenAlong(before)) this.#goTo(rematch);
+  }
+
+  /** Not those who have left, are looking back at the game, or have come back to it from the rematch. */
+  #isTakenAlong(before) {
+    if (this.past || this.wasClosed || this.mySeat?.out === "left") return false;
+    if (before) return !before.rematch;
+    const wasThere = history.state?.sawRematch || recallTable(this.snapshot.rematch).id;
+    return (this.saved.id || this.invite) && !wasThere;
+  }
+
   #goTo(id) {
     if (this.#ended) return;
-    const { token, host, invite } = this.#saved;
-    if (this.#saved.id && !recallTable(id).id) rememberTable(id, { token, host, invite });
-    location.assign(linkTo({ ...this.#address, id }));
+    if (!this.isWatching) carryOver(this.id, id);
+    amendAddress({}, { ...history.state, sawRematch: true });
+    location.assign(linkTo({ ...readAddress(), id, step: null }));
   }
 }

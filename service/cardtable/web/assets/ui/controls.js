@@ -6,8 +6,19 @@ import { attempt } from "./notices.js";
 /** The second half of a double click is dropped: by then another card or button may be under the pointer. */
 export function once(action) {
   return (event) => {
-    if (event.detail < 2) attempt(action);
+    if (event.detail < 2) press(event.currentTarget, action);
   };
+}
+
+/** Until the action has ended, its control shows that it is at work, and cannot be pressed again. */
+async function press(control, action) {
+  if (control.hasAttribute("aria-busy")) return;
+  await attempt(async () => {
+    const outcome = action();
+    if (!(outcome instanceof Promise)) return;
+    control.setAttribute("aria-busy", true);
+    await outcome.finally(() => control.removeAttribute("aria-busy"));
+  });
 }
 
 export function button(label, action, props) {
@@ -39,7 +50,7 @@ export function nameInput(value, props) {
 export function form(props, submit, ...children) {
   const onsubmit = (event) => {
     event.preventDefault();
-    attempt(() => submit(event.target.elements, event.submitter));
+    press(event.submitter ?? event.target, () => submit(event.target.elements, event.submitter));
   };
   return h("form", { ...props, onsubmit }, children);
 }

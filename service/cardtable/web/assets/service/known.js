@@ -1,0 +1,51 @@
+// The tables at which this browser has a place: what became of them, and their rematches.
+
+import { Problem, read } from "./api.js";
+import { knownTables, recallTable, rememberTable, updateTable } from "./memory.js";
+
+const MOST_CHECKED = 5;
+
+export function hasPlace({ token, host }) {
+  return Boolean(token || host);
+}
+
+/** Keeps what the first screen says of a table, and what a rematch needs to know. */
+export function noteTable({ id, game, status, round, seats, you, active, last }) {
+  const mine = seats.find((seat) => seat.id === you);
+  const others = seats.filter((seat) => seat !== mine && !seat.vacant).map(({ name }) => name);
+  const summary = { game, status, round, others, at: last.at, isMyTurn: Boolean(you) && you === active };
+  const place = mine && { seat: you, hasLeft: mine.out === "left" };
+  if (recallTable(id).id) updateTable(id, { ...summary, ...place, isMissing: false });
+}
+
+/** A rematch keeps every token, but those of the seats that left. */
+export function carryOver(fromId, toId) {
+  const { id, token, host, invite, bots, hasLeft } = recallTable(fromId);
+  if (id && !recallTable(toId).id) rememberTable(toId, { token: hasLeft ? null : token, host, invite, bots });
+}
+
+/** The invite outlasts rematches too, so it tells which earlier table this one follows. */
+export function carryOverByInvite(id, invite) {
+  const earlier = knownTables().find((table) => table.invite === invite);
+  if (earlier) carryOver(earlier.id, id);
+}
+
+/** Asks what has happened at the latest tables while this browser was away. */
+export function checkKnownTables() {
+  const unsettled = knownTables().filter((table) => hasPlace(table) && !table.isSettled);
+  return Promise.all(unsettled.slice(0, MOST_CHECKED).map(checkTable));
+}
+
+async function checkTable({ id, token }) {
+  try {
+    const snapshot = await read(`tables/${id}`, { token, patience: 0 });
+    noteTable(snapshot);
+    if (!snapshot.rematch) return;
+    carryOver(id, snapshot.rematch);
+    updateTable(id, { isSettled: true });
+    if (hasPlace(recallTable(snapshot.rematch))) await checkTable(recallTable(snapshot.rematch));
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    if (problem.code === "TableNotFound") updateTable(id, { isMissing: true });
+  }
+}

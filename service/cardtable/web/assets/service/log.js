@@ -1,0 +1,50 @@
+// A table's entries, which arrive in any order: from the stream, in answers, and by the page.
+
+const PAGE = 1000;
+
+export class Log {
+  entries = []; // Oldest first.
+  #byVersion = [];
+  #isFilling = false;
+
+  has(version) {
+    return version in this.#byVersion;
+  }
+
+  add(entries) {
+    for (const entry of entries) this.#byVersion[entry.version] = entry;
+    this.entries = this.#byVersion.filter(Boolean);
+  }
+
+  /** Reads what is missing, the latest first, with `readPage(query)`. Says whether there was any. */
+  async fill(readPage) {
+    if (this.#isFilling || this.entries.length === this.#byVersion.length) return false;
+    this.#isFilling = true;
+    try {
+      for (let gap; (gap = this.#byVersion.findLastIndex((entry) => !entry)) >= 0;) {
+        const query = gap < PAGE ? `limit=${gap + 1}` : `limit=${PAGE}&after=${gap - PAGE}`;
+        this.add((await readPage(query)).entries);
+        if (!this.has(gap)) break;
+      }
+    } finally {
+      this.#isFilling = false;
+    }
+    return true;
+  }
+
+  /** From the seat's own last move on. A bot's or the timer's move for it does not count. */
+  sinceMoveOf(seat) {
+    const own = this.entries.findLastIndex(({ by, move }) => by === "client" && move && move.seat === seat);
+    return this.entries.slice(Math.max(0, own));
+  }
+
+  /** Whether the game itself stood still after this version. */
+  onlySeatsChangedAfter(version) {
+    const isAboutSeats = (entry) => entry?.events.every(({ type }) => type === "SeatChanged") && !entry.move;
+    return Array.from(this.#byVersion.slice(version + 1)).every(isAboutSeats);
+  }
+
+  lastEvent(isWanted) {
+    return this.entries.findLast(({ events }) => events.some(isWanted))?.events.findLast(isWanted);
+  }
+}

@@ -1,0 +1,162 @@
+// Being at a table: which token this tab holds there, and what that token sees.
+
+import { read } from "./api.js";
+import { followTable } from "./feed.js";
+import { carryOverByInvite, checkKnownTables, noteTable } from "./known.js";
+import { amendAddress, readAddress } from "./links.js";
+import { Log } from "./log.js";
+import { recallTable, rememberTable, updateTable } from "./memory.js";
+
+export class Presence {
+  snapshot = null;
+  log = new Log();
+  connected = true;
+  failure = null;
+  token;
+  #address;
+  #on;
+  #feed;
+  #isOwnView = false; // False from a change of token until its first snapshot.
+  #waiting = [];
+  #ended = false;
+
+  /** Calls `on.snapshot(before)`, `on.change()`, `on.news(entry)` and `on.notice(text)`. */
+  constructor(address, on) {
+    this.#address = { ...address };
+    this.#on = on;
+    this.id = address.id;
+    if (address.invite) carryOverByInvite(this.id, address.invite);
+    this.#follow();
+    addEventListener("storage", this.followIfSeatChanged);
+    // It may be the rematch of a table that this browser left before the end.
+    if (!address.watching && !this.saved.id) checkKnownTables().then(this.followIfSeatChanged);
+  }
+
+  end() {
+    this.#ended = true;
+    this.#feed.stop();
+    removeEventListener("storage", this.followIfSeatChanged);
+  }
+
+  get saved() {
+    return this.#address.watching ? {} : recallTable(this.id);
+  }
+
+  get invite() {
+    return this.saved.invite ?? this.#address.invite;
+  }
+
+  read(route) {
+    return read(`tables/${this.id}${route}`, { token: this.token });
+  }
+
+  lookAgain() {
+    return this.#feed.check();
+  }
+
+  /** Resolves once a snapshot for this tab's token passes the test. */
+  until(isReached) {
+    return new Promise((resolve) => {
+      this.#waiting.push({ isReached, resolve });
+      this.#wake();
+    });
+  }
+
+  /** Resolves once the screen shows this version, even if the stream has gone dead. */
+  reach(version) {
+    if (this.#isOwnView && !this.#ended && this.snapshot.version < version) this.#feed.expectNews();
+    return this.until((snapshot) => snapshot.version >= version);
+  }
+
+  followIfSeatChanged = () => {
+    if (!this.#ended && this.#wantedToken !== this.token) this.#follow();
+  };
+
+  loseSeat(token, notice) {
+    if (this.#address.token === token) this.#dropLinkedToken();
+    // Another tab may have taken a new seat by now.
+    if (this.saved.token === token) updateTable(this.id, { token: null });
+    this.#on.notice(notice);
+    this.followIfSeatChanged();
+  }
+
+  /** A move's answer and the stream both bring snapshots, in either order. */
+  accept(snapshot, entries = []) {
+    if (this.#ended) return;
+    const before = this.snapshot;
+    const isNews = !this.log.has(snapshot.version);
+    this.log.add([...entries, snapshot.last]);
+    if (!this.#isOwnView || snapshot.version >= before.version) {
+      this.snapshot = snapshot;
+      this.#isOwnView = true;
+    }
+    this.failure = null;
+    if (this.#address.token) this.#keepLinkedToken();
+    if (!this.#address.watching && this.token === this.saved.token) noteTable(this.snapshot);
+    if (isNews) this.#on.news(snapshot.last);
+    this.#on.snapshot(before);
+    this.#wake();
+    this.#fillLog();
+  }
+
+  get #wantedToken() {
+    return this.#address.token ?? this.saved.token ?? null;
+  }
+
+  #follow() {
+    this.#feed?.stop();
+    this.token = this.#wantedToken;
+    this.#isOwnView = false;
+    this.#feed = followTable(this.id, this.token, {
+      snapshot: (snapshot, entries) => this.accept(snapshot, entries),
+      refused: (problem) => this.#noteRefusal(problem),
+      rolledBack: () => {
+        this.log = new Log();
+        this.#isOwnView = false;
+      },
+      connection: (isUp) => {
+        this.connected = isUp;
+        this.#on.change();
+      },
+    });
+  }
+
+  /** A link's token never replaces a saved one, or any link could cost a player their seat. */
+  #keepLinkedToken() {
+    if (!this.snapshot.you || (this.saved.token ?? this.token) !== this.token) return;
+    rememberTable(this.id, { token: this.token });
+    this.#dropLinkedToken();
+  }
+
+  #dropLinkedToken() {
+    this.#address.token = null;
+    if (readAddress().id === this.id) amendAddress({ token: null });
+  }
+
+  /** "No such table" erases nothing: the server may only be looking in the wrong place. */
+  #noteRefusal(problem) {
+    if (problem.code === "InvalidToken") {
+      const isBadLink = this.#address.token && !this.#isOwnView;
+      const notice = isBadLink
+        ? "That link no longer opens a seat."
+        : "Your seat was freed. You are now watching.";
+      return this.loseSeat(this.token, notice);
+    }
+    this.failure = problem;
+    this.#on.change();
+    this.#wake();
+  }
+
+  #wake() {
+    const isOver = ({ isReached }) => this.failure || (this.#isOwnView && isReached(this.snapshot));
+    const over = this.#waiting.filter(isOver);
+    this.#waiting = this.#waiting.filter((waiter) => !over.includes(waiter));
+    for (const { resolve } of over) resolve();
+  }
+
+  async #fillLog() {
+    // If it fails, the next snapshot tries again.
+    const hasGrown = await this.log.fill((query) => this.read(`/events?${query}`)).catch(() => false);
+    if (hasGrown) this.#on.change();
+  }
+}
