@@ -17,7 +17,7 @@ def copy(
 
     Stop the server first, or its later moves would be lost. Tokens and idempotency keys go on working.
     """
-    from cardtable.settings import check_database
+    from cardtable.store.address import check_database
     from cardtable.store.maintenance import copy_to_postgres
 
     try:

@@ -44,8 +44,8 @@ def _listing(store: "Store", status: str | None) -> Iterator[dict[str, Any]]:
     before = None
     while page := store.listing(status, before, _PAGE):
         for row in page:
-            fields = row._asdict() | {"created_at": timestamp(row.created_at)}
-            yield {"id": fields.pop("table_id"), **fields}
+            fields = dict(zip(("id", "game", "preset", "status", "created_at", "version"), row, strict=False))
+            yield fields | {"created_at": timestamp(row.created_at)}
         before = (page[-1].created_at, page[-1].table_id)
 
 

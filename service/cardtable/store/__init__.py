@@ -1,21 +1,27 @@
 """The append-only log, on SQLite and PostgreSQL. It knows no game, and every call blocks."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from sqlalchemy import make_url
-from sqlalchemy.exc import ArgumentError
+from cardtable.store.address import for_sqlalchemy
 
-from cardtable.store.errors import CannotOpen
-from cardtable.store.log import Mode, Store
-from cardtable.store.sqlite import open_sqlite
+if TYPE_CHECKING:
+    from cardtable.store.log import Mode, Store
 
 
-def open_store(database: str, mode: Mode = "serve") -> Store:
-    """Opens a path or an SQLAlchemy URL, or raises `CannotOpen` with one line that says why."""
+def open_store(database: str, mode: "Mode" = "serve") -> "Store":
+    """Opens a path or a URL, or raises `CannotOpen` with one line that says why."""
+    # Imported here, as reading the settings must not load SQLAlchemy.
+    from sqlalchemy import make_url
+    from sqlalchemy.exc import ArgumentError
+
+    from cardtable.store.errors import CannotOpen
+    from cardtable.store.sqlite import open_sqlite
+
     if "://" not in database:
         return open_sqlite(Path(database), mode)
     try:
-        url = make_url(database)
+        url = make_url(for_sqlalchemy(database))
     except (ArgumentError, ValueError):
         raise CannotOpen(
             "The database URL cannot be read. Use a path, or postgresql://user@host/name."

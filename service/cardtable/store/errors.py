@@ -1,6 +1,9 @@
 """How the store fails."""
 
-from sqlalchemy.exc import DBAPIError
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 
 class CannotOpen(Exception):
@@ -19,3 +22,11 @@ def cause_of(error: Exception) -> str:
     """The driver's first line, without the statement or its parameters, which hold hidden cards."""
     source = error.orig if isinstance(error, DBAPIError) else error
     return str(source).strip().partition("\n")[0]
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except SQLAlchemyError as error:
+        raise StorageError(cause_of(error)) from None

@@ -2,60 +2,41 @@
 
 import os
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
-from sqlalchemy import Engine, Executable, bindparam, func, tuple_
-from sqlalchemy.exc import DBAPIError, SQLAlchemyError
-from sqlmodel import col, select
+from sqlalchemy import Engine, Executable, delete, false, insert, select
+from sqlalchemy.exc import DBAPIError
 
-from cardtable.store.errors import Damaged, StorageError, cause_of
-from cardtable.store.rows import Append, CheckpointRow, Listed, LogRow, SaltRow, Summary, SummaryRow
-from cardtable.store.writing import Writing, checksum
+from cardtable.store import appending, deleting, feed, statements
+from cardtable.store.bulk import pack, unpack
+from cardtable.store.connection import WriteConnection
+from cardtable.store.errors import Damaged, storage_errors
+from cardtable.store.models import LOG, PROBES, SALTS, SUMMARIES
+from cardtable.store.rows import STATUSES, Append, FeedRow, Head, Listed, Loaded, Summary, checksum
+
+T = TypeVar("T")
 
 Mode = Literal["serve", "read", "maintain"]
-"""`serve` creates and migrates. `read` works beside a server. `maintain` writes, but not beside one."""
+"""`serve` creates. `read` works beside a server. `maintain` writes, but not beside one."""
 
 READ_CONNECTIONS = 4
 _PAGE = 1000
-
-_OF_TABLE = col(LogRow.table_id) == bindparam("table_id")
-_HEAD = select(func.max(LogRow.version)).where(_OF_TABLE)
-_ENTRIES = (
-    select(LogRow.version, LogRow.entry, LogRow.checksum)
-    .where(_OF_TABLE, col(LogRow.version).between(bindparam("first"), bindparam("last")))
-    .order_by(col(LogRow.version))
-)
-_KEY = select(LogRow.version, LogRow.request_hash).where(_OF_TABLE, col(LogRow.key_hash) == bindparam("key"))
-_CHECKPOINT = (
-    select(CheckpointRow.data)
-    .where(
-        col(CheckpointRow.table_id) == bindparam("table_id"),
-        col(CheckpointRow.release) == bindparam("release"),
-    )
-    .where(col(CheckpointRow.version) <= bindparam("at_most"))
-    .order_by(col(CheckpointRow.version).desc())
-    .limit(1)
-)
-_DUE = (
-    select(SummaryRow.table_id)
-    .where(col(SummaryRow.due_at) <= bindparam("before"))
-    .order_by(col(SummaryRow.due_at))
-    .limit(bindparam("limit"))
-)
-_HEAD_OF_SUMMARY = (
-    select(func.max(LogRow.version)).where(LogRow.table_id == SummaryRow.table_id).scalar_subquery()
-)
+_TABLES_A_COMMIT = 256  # On PostgreSQL each takes a lock, and all nodes share a few thousand.
+_LAST_VERSION = 2**31 - 1
 
 
-class Store:
-    """Reads may come from several threads; writes must come from one at a time."""
+class Store(ABC):
+    """Any thread may call it. Writes wait for each other."""
 
     shared = False
     """Whether other nodes write too, so that what a node remembers may be out of date."""
 
-    def __init__(self, name: str, reading: Engine, writing: Writing, resources: ExitStack) -> None:
+    encoding = "utf-8"
+
+    def __init__(self, name: str, reading: Engine, writing: WriteConnection, resources: ExitStack) -> None:
         self.name = name
         self.reading = reading
         self.writing = writing
@@ -71,59 +52,100 @@ class Store:
         self._resources.close()
 
     def append(self, appends: Sequence[Append]) -> list[bool]:
-        """Commits and syncs. Gives False for each append whose version or key was taken."""
-        return self.writing.append(appends)
+        """Commits and syncs. Gives False for each whose version or key is taken, or whose `after` is gone."""
+        with storage_errors():
+            return [
+                stands for some in _chunks(appends) for stands in appending.append_all(self.writing, some)
+            ]
+
+    @abstractmethod
+    def append_long(self, append: Append) -> bool:
+        """As `append`, for one new table with many rows. Other threads' appends go on meanwhile."""
+
+    def delete(self, table_ids: Sequence[str], unchanged_since: int | None = None) -> list[str]:
+        """Removes whole tables, and gives their ids. One with a version after `unchanged_since` is spared."""
+        with storage_errors():
+            chunks = _chunks(list(dict.fromkeys(table_ids)))
+            return [
+                each for ids in chunks for each in deleting.delete_tables(self.writing, ids, unchanged_since)
+            ]
+
+    def restore_summaries(self, summaries: Sequence[Summary]) -> None:
+        """Writes those that are missing or lack `seats`. Any other may be newer."""
+        with storage_errors():
+            for some in _chunks(summaries):
+                appending.restore_summaries(self.writing, some)
 
     def probe(self, size: int) -> None:
         """Raises `StorageError` unless a write of this many bytes commits."""
-        self.writing.probe(os.urandom(size))
+        with storage_errors(), self.writing.transaction([""]) as connection:
+            # Writes nothing, but needs the same lock and permission as an append.
+            connection.execute(insert(LOG).from_select(LOG.c.keys(), select(LOG).where(false())))
+            connection.execute(delete(PROBES))
+            connection.execute(insert(PROBES), {"id": 1, "data": os.urandom(size)})
 
-    def interrupt(self, which: Literal["reads", "writes"]) -> None:
+    def interrupt(self, which: Literal["reads", "writes"]) -> None:  # noqa: B027
         """Makes calls that wait for a database which has gone silent fail. It does not block."""
 
-    def restore_summaries(self, summaries: Sequence[Summary]) -> None:
-        self.writing.put("summaries", summaries, overwrite=False)
-
-    def announce(self, table_ids: Collection[str]) -> None:
+    def announce(self, table_ids: Collection[str]) -> None:  # noqa: B027
         """Hints to other nodes that these tables have changed."""
 
-    def listen(self, on_change: Callable[[list[str]], None]) -> None:
+    def listen(self, on_change: Callable[[list[str]], None]) -> None:  # noqa: B027
         """Passes on other nodes' hints, from a thread of its own, until the store is closed."""
 
+    def unstorable(self, text: str) -> str | None:
+        """Why the database cannot hold this text, if it cannot. It does not block."""
+        try:
+            text.encode(self.encoding)
+        except UnicodeEncodeError as error:
+            character = f"U+{ord(text[error.start]):04X}"
+            return f"the database's encoding, {self.encoding.upper()}, has no character {character}"
+        return "the database cannot hold the character U+0000" if "\0" in text else None
+
     def salt(self) -> str:
-        return str(self.query(select(SaltRow.salt))[0][0])
+        return str(self.query(select(SALTS))[0][0])
+
+    def latest(self, table_id: str) -> Head | None:
+        """None if there is no such table."""
+        rows = self.query(statements.LATEST, table_id=table_id)
+        return Head(*rows[0]) if rows else None
+
+    def latest_of(self, table_ids: Collection[str]) -> dict[str, Head]:
+        rows = self.query(statements.LATEST_OF, rows=pack([[table_id] for table_id in table_ids]))
+        return {table_id: Head(version, crc) for table_id, version, crc, _ in rows if version is not None}
 
     def head(self, table_id: str) -> int | None:
-        """The table's latest version, or None if there is no such table."""
-        version: int | None = self.query(_HEAD, table_id=table_id)[0][0]
-        return version
+        latest = self.latest(table_id)
+        return latest.version if latest else None
 
     def heads(self, table_ids: Sequence[str]) -> dict[str, int]:
-        statement = select(SummaryRow.table_id, _HEAD_OF_SUMMARY)
-        pages = (table_ids[start : start + _PAGE] for start in range(0, len(table_ids), _PAGE))
-        rows = (
-            row for page in pages for row in self.query(statement.where(col(SummaryRow.table_id).in_(page)))
+        return {table_id: head.version for table_id, head in self.latest_of(table_ids).items()}
+
+    def load(
+        self, table_id: str, release: str, at_most: int | None = None, most_entries: int = 500
+    ) -> Loaded | None:
+        """This release's last checkpoint up to `at_most` or the head, and the entries from there to it."""
+        last = _LAST_VERSION if at_most is None else min(at_most, _LAST_VERSION)
+        rows = self.query(
+            statements.LOAD, table_id=table_id, release=release, at_most=last, limit=most_entries
         )
-        return {table_id: version for table_id, version in rows if version is not None}
+        if not rows:
+            return None
+        version, crc, packed, first, until, entries = rows[0]
+        try:
+            checkpoint = zlib.decompress(packed) if first else None
+        except (zlib.error, TypeError):  # It is derived, so the log can do without it.
+            return self.load(table_id, f"not {release}", at_most, most_entries)
+        return Loaded(Head(version, crc), checkpoint, first, _checked(entries, first, until))
 
     def entries(self, table_id: str, first: int, last: int) -> list[str]:
         """Every version from `first` to `last`, which must exist."""
-        entries: list[str] = []
-        for version, entry, written_checksum in self.query(
-            _ENTRIES, table_id=table_id, first=first, last=last
-        ):
-            if version != first + len(entries):
-                break
-            if not isinstance(entry, str) or checksum(entry) != written_checksum:
-                raise Damaged(f"version {version} does not match its checksum")
-            entries.append(entry)
-        if first + len(entries) <= last:
-            raise Damaged(f"version {first + len(entries)} is missing")
-        return entries
+        rows = self.query(statements.ENTRIES, table_id=table_id, first=first, last=last)
+        return _checked(rows[0][0], first, last)
 
     def checkpoint(self, table_id: str, at_most: int, release: str) -> bytes | None:
         """The latest that this release wrote. One that is damaged counts as none."""
-        rows = self.query(_CHECKPOINT, table_id=table_id, at_most=at_most, release=release)
+        rows = self.query(statements.CHECKPOINT, table_id=table_id, at_most=at_most, release=release)
         try:
             return zlib.decompress(rows[0][0]) if rows else None
         except (zlib.error, TypeError):
@@ -131,47 +153,99 @@ class Store:
 
     def find_key(self, table_id: str, key_hash: str) -> tuple[int, str] | None:
         """The version that was written under an idempotency key, and the hash of its request."""
-        rows = self.query(_KEY, table_id=table_id, key=key_hash)
+        rows = self.query(statements.KEY, table_id=table_id, key=key_hash)
         return (rows[0][0], rows[0][1]) if rows else None
 
     def due(self, before: int, limit: int) -> list[str]:
-        return [table_id for (table_id,) in self.query(_DUE, before=before, limit=limit)]
+        return [table_id for (table_id,) in self.query(statements.DUE, before=before, limit=limit)]
 
-    def listing(self, status: str | None, before: tuple[int, str] | None, limit: int) -> list[Listed]:
-        """Newest first. `before` is the `created_at` and id at which the previous page ended."""
-        age = (col(SummaryRow.created_at), col(SummaryRow.table_id))
-        columns: list[Any] = [getattr(SummaryRow, name) for name in Listed._fields[:-1]]
-        statement = select(*columns).add_columns(func.coalesce(_HEAD_OF_SUMMARY, 0))
-        if status is not None:
-            statement = statement.where(col(SummaryRow.status) == status)
-        if before is not None:
-            statement = statement.where(tuple_(*age) < before)
-        return [
-            Listed(*row) for row in self.query(statement.order_by(age[0].desc(), age[1].desc()).limit(limit))
+    def due_from_the_future(self, now: int, limit: int) -> list[str]:
+        """The tables whose wait began after `now`, as the clock has been stepped back."""
+        return [table_id for (table_id,) in self.query(statements.DUE_FROM_THE_FUTURE, now=now, limit=limit)]
+
+    def idle(self, since: int, after: str, limit: int) -> tuple[list[str], str | None]:
+        """Of the next `limit` tables, those with no version after `since`, and where to go on."""
+        page = self.query(statements.LAST_WRITTEN, after=after, limit=limit)
+        table_ids = [
+            table_id for table_id, written_at in page if written_at is not None and written_at <= since
         ]
+        return table_ids, page[-1][0] if len(page) == limit else None
+
+    def listing(
+        self,
+        statuses: Sequence[str] | None,
+        before: tuple[int, str] | None,
+        limit: int,
+        ref: str | None = None,
+        player: str | None = None,
+    ) -> list[Listed]:
+        """Newest first. `before` is the `created_at` and id at which the previous page ended."""
+        created_at, table_id = before or (2**63 - 1, "")
+        if self.unstorable(f"{ref}{player}{table_id}"):
+            return []
+        if isinstance(statuses, str):
+            statuses = [statuses]
+        wanted = {f"status_{n}": status for n, status in enumerate(set(statuses or STATUSES))}
+        rows = self.query(
+            statements.listing(len(wanted)),
+            ref="" if ref is None else f"={ref}",
+            player="" if player is None else f"={player}",
+            created_at=created_at,
+            table_id=table_id,
+            limit=limit,
+            **wanted,
+        )
+        return [Listed(*row) for row in rows]
 
     def has_summaries(self) -> bool:
-        return bool(self.query(select(SummaryRow.table_id).limit(1)))
+        return bool(self.query(select(SUMMARIES.c.table_id).limit(1)))
+
+    def unsummarised(self, after: str, limit: int) -> list[str]:
+        """In order, the tables whose summary an earlier release wrote, without `seats`."""
+        return [table_id for (table_id,) in self.query(statements.UNSUMMARISED, after=after, limit=limit)]
 
     def table_ids(self) -> Iterator[str]:
         """Every table in the log itself, in order."""
-        statement = select(LogRow.table_id).distinct().order_by(col(LogRow.table_id)).limit(_PAGE)
         after = ""
-        while page := self.query(statement.where(col(LogRow.table_id) > after)):
+        while page := self.query(statements.TABLE_IDS, after=after, limit=_PAGE):
             yield from (table_id for (table_id,) in page)
             after = page[-1][0]
 
+    is_cursor = staticmethod(feed.is_cursor)
+
+    def feed(self, after: str, limit: int) -> list[FeedRow]:
+        """What follows a cursor, of which "0" is the first. Only an empty page is the end."""
+        return feed.read(self.query, int(after), limit)
+
+    def feed_end(self) -> str:
+        return str(self.query(feed.END)[0][0])
+
     def query(self, statement: Executable, **parameters: object) -> Sequence[Any]:
-        try:
+        with storage_errors():
             try:
                 return self._fetch(statement, parameters)
             except DBAPIError as error:
                 if not error.connection_invalidated:
                     raise
                 return self._fetch(statement, parameters)  # The pool has dropped its dead connections.
-        except SQLAlchemyError as error:
-            raise StorageError(cause_of(error)) from None
 
     def _fetch(self, statement: Executable, parameters: dict[str, object]) -> Sequence[Any]:
         with self.reading.connect() as connection:
             return connection.execute(statement, parameters).all()
+
+
+def _chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + _TABLES_A_COMMIT] for start in range(0, len(items), _TABLES_A_COMMIT))
+
+
+def _checked(rows: str | None, first: int, last: int) -> list[str]:
+    entries: list[str] = []
+    for version, written_checksum, entry in sorted(unpack(rows)):
+        if version != first + len(entries):
+            break
+        if entry is None or checksum(entry) != written_checksum:
+            raise Damaged(f"version {version} does not match its checksum")
+        entries.append(entry)
+    if first + len(entries) <= last:
+        raise Damaged(f"version {first + len(entries)} is missing")
+    return entries

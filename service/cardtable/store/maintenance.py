@@ -8,18 +8,15 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, bindparam, delete, exists, func, insert, select, text, tuple_, union
 from sqlalchemy.exc import SQLAlchemyError
-from sqlmodel import SQLModel
 
-from cardtable.store import open_store
-from cardtable.store.errors import CannotOpen, StorageError, cause_of
+from cardtable.store import bulk, open_store
+from cardtable.store.errors import CannotOpen, StorageError, storage_errors
 from cardtable.store.log import Store
+from cardtable.store.models import CHECKPOINTS, FEED, FEED_FLOOR, LOG, SALTS, SUMMARIES
 from cardtable.store.rows import Summary
+from cardtable.store.statements import is_shown
 
 _PAGE = 500
-_LOG, _SUMMARIES, _CHECKPOINTS, _SALTS = (
-    SQLModel.metadata.tables[name] for name in ("log", "summaries", "checkpoints", "salts")
-)
-_OF_A_TABLE = (_LOG, _SUMMARIES, _CHECKPOINTS)
 
 
 class Latest(NamedTuple):
@@ -41,19 +38,20 @@ def _highest_version(table: Table) -> Any:
     return select(func.max(table.c.version)).where(table.c.table_id == bindparam("id")).scalar_subquery()
 
 
-_VERSIONS = select(_highest_version(_LOG).label("log"), _highest_version(_CHECKPOINTS).label("checkpoint"))
+_VERSIONS = select(_highest_version(LOG).label("log"), _highest_version(CHECKPOINTS).label("checkpoint"))
 _LATEST = select(
-    _VERSIONS.subquery().outerjoin(_SUMMARIES, _SUMMARIES.c.table_id == bindparam("id")),
+    _VERSIONS.subquery().outerjoin(SUMMARIES, SUMMARIES.c.table_id == bindparam("id")),
 )
-_CHECKPOINTS_OF = select(_CHECKPOINTS.c.version, _CHECKPOINTS.c.data).where(
-    _CHECKPOINTS.c.table_id == bindparam("id"), _CHECKPOINTS.c.release == bindparam("release")
+_CHECKPOINTS_OF = select(CHECKPOINTS.c.version, CHECKPOINTS.c.data).where(
+    CHECKPOINTS.c.table_id == bindparam("id"), CHECKPOINTS.c.release == bindparam("release")
 )
 
 
 def latest(store: Store, table_id: str) -> Latest:
     """One statement, so that a move made meanwhile cannot look like a disagreement."""
-    version, checkpoint, *summary = store.query(_LATEST, id=table_id)[0]
-    return Latest(version, checkpoint, Summary(*summary) if summary[0] else None)
+    version, checkpoint, *fields, players, due_since = store.query(_LATEST, id=table_id)[0]
+    summary = Summary._make([*fields, tuple(bulk.unpack(players)), due_since]) if fields[0] else None
+    return Latest(version, checkpoint, summary)
 
 
 def checkpoints(store: Store, table_id: str, release: str) -> dict[int, bytes]:
@@ -71,8 +69,10 @@ def unpack(checkpoint: bytes) -> bytes:
 def tables_without_log(store: Store) -> list[str]:
     """Those that only a summary or a checkpoint remembers."""
     traces = (
-        select(derived.c.table_id).where(~exists().where(_LOG.c.table_id == derived.c.table_id))
-        for derived in (_SUMMARIES, _CHECKPOINTS)
+        select(derived.c.table_id).where(
+            ~exists().where(LOG.c.table_id == derived.c.table_id), is_shown(derived.c.table_id)
+        )
+        for derived in (SUMMARIES, CHECKPOINTS)
     )
     return sorted(table_id for (table_id,) in store.query(union(*traces)))
 
@@ -91,18 +91,18 @@ def file_damage(store: Store) -> str | None:
 def idle_tables(store: Store, since: int) -> Iterator[Idle]:
     """The tables whose last version was written at or before `since`."""
     heads = (
-        select(_LOG.c.table_id, func.max(_LOG.c.version).label("version"))
-        .where(_LOG.c.table_id > bindparam("after"))
-        .group_by(_LOG.c.table_id)
-        .order_by(_LOG.c.table_id)
+        select(LOG.c.table_id, func.max(LOG.c.version).label("version"))
+        .where(LOG.c.table_id > bindparam("after"), is_shown(LOG.c.table_id))
+        .group_by(LOG.c.table_id)
+        .order_by(LOG.c.table_id)
         .limit(_PAGE)
         .subquery()
     )
     statement = (
-        select(heads.c.table_id, _SUMMARIES.c.status, heads.c.version, _LOG.c.written_at)
+        select(heads.c.table_id, SUMMARIES.c.status, heads.c.version, LOG.c.written_at)
         .select_from(heads)
-        .join(_LOG, (_LOG.c.table_id == heads.c.table_id) & (_LOG.c.version == heads.c.version))
-        .outerjoin(_SUMMARIES, _SUMMARIES.c.table_id == heads.c.table_id)
+        .join(LOG, (LOG.c.table_id == heads.c.table_id) & (LOG.c.version == heads.c.version))
+        .outerjoin(SUMMARIES, SUMMARIES.c.table_id == heads.c.table_id)
         .order_by(heads.c.table_id)
     )
     after = ""
@@ -112,18 +112,12 @@ def idle_tables(store: Store, since: int) -> Iterator[Idle]:
 
 
 def delete_tables(store: Store, table_ids: Sequence[str]) -> None:
-    """All of them or none. The store must be open to `maintain`."""
-    with _failures(), store.writing.transaction() as connection, _deletable(connection, _LOG):
-        for start in range(0, len(table_ids), _PAGE):
-            for table in _OF_A_TABLE:
-                connection.execute(
-                    delete(table).where(table.c.table_id.in_(table_ids[start : start + _PAGE]))
-                )
+    store.delete(table_ids)
 
 
 def write_backup(source: Store, path: Path) -> None:
     """Writes the database, as it is at one moment, to a new SQLite file that needs no other beside it."""
-    with _failures():
+    with storage_errors():
         if source.shared:
             with open_store(str(path)) as target:
                 _transfer(source, target)
@@ -135,7 +129,7 @@ def write_backup(source: Store, path: Path) -> None:
 
 def copy_to_postgres(source: Store, url: str) -> tuple[str, int]:
     """Gives the target's name, and how many tables it now holds."""
-    with _failures():
+    with storage_errors():
         with open_store(url) as migrated:
             migrated.writing.execute("SELECT pg_advisory_unlock_all()")  # Closing frees them only later.
         # No node may be running there: it would go on using the salt that the copy replaces.
@@ -148,13 +142,13 @@ def copy_to_postgres(source: Store, url: str) -> tuple[str, int]:
 def _transfer(source: Store, target: Store) -> int:
     """Rows go as they are, checksums too, so that damage stays visible. Gives the number of tables."""
     with _one_moment(source) as reading, target.writing.transaction() as writing:
-        with _deletable(writing, _SALTS):
-            for table in (_SALTS, _SUMMARIES, _CHECKPOINTS):
+        with target.writing.deleting(SALTS):
+            for table in (SALTS, SUMMARIES, CHECKPOINTS, FEED, FEED_FLOOR):
                 writing.execute(delete(table))
-        for table in (_SALTS, *_OF_A_TABLE):
+        for table in (SALTS, LOG, SUMMARIES, CHECKPOINTS, FEED, FEED_FLOOR):  # Triggers fill `listings`.
             for page in _pages(reading, table):
                 writing.execute(insert(table), page)
-        return writing.execute(select(func.count(_LOG.c.table_id.distinct()))).scalar_one()
+        return writing.execute(select(func.count(LOG.c.table_id.distinct()))).scalar_one()
 
 
 def _pages(connection: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
@@ -174,29 +168,3 @@ def _one_moment(store: Store) -> Iterator[Connection]:
         finally:
             with suppress(SQLAlchemyError):
                 connection.exec_driver_sql("ROLLBACK")
-
-
-@contextmanager
-def _deletable(connection: Connection, table: Table) -> Iterator[None]:
-    """Lifts the guard against DELETE inside the caller's transaction, whose rollback also puts it back."""
-    trigger = f"{table.name}_no_delete"
-    if connection.dialect.name == "sqlite":
-        lift = f"DROP TRIGGER {trigger}"
-        restore = connection.scalar(
-            text("SELECT sql FROM sqlite_master WHERE name = :name"), {"name": trigger}
-        )
-    else:
-        lift, restore = (
-            f"ALTER TABLE {table.name} {verb} TRIGGER {trigger}" for verb in ("DISABLE", "ENABLE")
-        )
-    connection.exec_driver_sql(lift)
-    yield
-    connection.exec_driver_sql(restore)
-
-
-@contextmanager
-def _failures() -> Iterator[None]:
-    try:
-        yield
-    except SQLAlchemyError as error:
-        raise StorageError(cause_of(error)) from None

@@ -1,27 +1,37 @@
 """The store on PostgreSQL, which several nodes share."""
 
+import contextlib
 import secrets
 import socket
 import threading
-from collections.abc import Callable, Collection
-from contextlib import ExitStack, suppress
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Literal
 from weakref import WeakSet
 
 import psycopg
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
+from psycopg import sql
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, select
 from sqlalchemy.exc import SQLAlchemyError
 
-from cardtable.store import schema
-from cardtable.store.errors import CannotOpen, cause_of
+from cardtable.store import appending, feed, schema
+from cardtable.store.bulk import pack
+from cardtable.store.connection import WriteConnection
+from cardtable.store.errors import CannotOpen, cause_of, storage_errors
 from cardtable.store.log import READ_CONNECTIONS, Mode, Store
-from cardtable.store.writing import Writing
+from cardtable.store.rows import Append
 
 _CHANNEL = "cardtable"
 _IDS_A_NOTICE = 200  # A notice holds under 8,000 bytes.
 _LISTEN_SECONDS = 0.2
 # Keys of advisory locks. Each node's writer shares _SERVING, which maintenance needs for itself alone.
 _MIGRATING, _SERVING = 0x63617264_01, 0x63617264_02
+_BEGIN = (
+    "BEGIN ISOLATION LEVEL READ COMMITTED; "
+    "SELECT count(pg_advisory_xact_lock(1667330660, key)) FROM unnest('{{{}}}'::int[]) AS key"
+)
+_FEED_AND_COMMIT = sql.SQL("SELECT cardtable_feed({}, {}); COMMIT")
 _CONNECTION_DEFAULTS = {
     "application_name": "cardtable",
     "client_encoding": "utf8",
@@ -53,6 +63,22 @@ class _OpenConnections:
                     same.shutdown(socket.SHUT_RDWR)
 
 
+class _PostgresConnection(WriteConnection):
+    @contextmanager
+    def deleting(self, table: Table) -> Iterator[None]:
+        self.execute(f"SET LOCAL cardtable.deleting = {table.name}")
+        yield
+
+    def _begin(self, table_ids: Collection[str]) -> None:
+        # Nodes that take their locks in one order cannot deadlock.
+        keys = sorted({zlib.crc32(table_id.encode()) >> 1 for table_id in table_ids})
+        self.execute(_BEGIN.format(",".join(map(str, keys))))
+
+    def _commit(self, fed: Sequence[feed.Run]) -> None:
+        # One message, so that a node which freezes cannot do so while it holds the feed's lock.
+        self.execute(_FEED_AND_COMMIT.format(pack(fed), feed.now()).as_string() if fed else "COMMIT")
+
+
 class PostgresStore(Store):
     shared = True
 
@@ -60,13 +86,26 @@ class PostgresStore(Store):
         self,
         name: str,
         reading: Engine,
-        writing: Writing,
+        writing: WriteConnection,
         resources: ExitStack,
         connections: dict[str, _OpenConnections],
     ) -> None:
         super().__init__(name, reading, writing, resources)
         self._connections = connections
         self._node = secrets.token_hex(8)
+
+    def append_long(self, append: Append) -> bool:
+        """One transaction, on a connection of its own."""
+        with (
+            storage_errors(),
+            suppress(*appending.LOST),
+            contextlib.closing(self.writing.another()) as writing,
+        ):
+            with writing.transaction([append.rows[0].table_id], feed.runs_of([append])) as connection:
+                for piece in appending.pieces(append):
+                    appending.write(connection, [piece])
+            return True
+        return False
 
     def interrupt(self, which: Literal["reads", "writes"]) -> None:
         self._connections[which].hang_up()
@@ -110,7 +149,7 @@ def open_postgres(url: URL, mode: Mode) -> Store:
         reader = _engine(url, READ_CONNECTIONS, "SET statement_timeout = '30s'", "SET lock_timeout = '3s'")
         writer = _engine(url, 1, *_writer_settings(mode))
         connections = {"reads": _OpenConnections(reader), "writes": _OpenConnections(writer)}
-        writing = Writing(writer, begin="BEGIN ISOLATION LEVEL READ COMMITTED")
+        writing = _PostgresConnection(writer)
         for close in (writer.dispose, writing.close, reader.dispose):
             resources.callback(close)
         try:
@@ -141,7 +180,7 @@ def _prepare(connection: Connection, name: str, mode: Mode) -> None:
     if mode == "serve":
         connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
         connection.execute(select(func.pg_advisory_xact_lock(_MIGRATING)))
-    if schema.needs_upgrade(connection, name, may_upgrade=mode == "serve"):
+    if schema.needs_upgrade(connection, name, mode):
         schema.upgrade(connection)
 
 

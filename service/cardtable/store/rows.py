@@ -1,69 +1,21 @@
-"""The database's tables, and the light tuples in which their rows are written."""
+"""What goes into the store and comes out. An SQLModel instance costs as much to build as a move to decide."""
 
+import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Text
-from sqlmodel import Field, SQLModel
+STATUSES = ("waiting", "playing", "round_over", "finished")
 
 
-class LogRow(SQLModel, table=True):
-    """One version of one table. The primary key is what makes one of two racing writers lose."""
-
-    __tablename__ = "log"
-
-    table_id: str = Field(primary_key=True, sa_type=Text)
-    version: int = Field(primary_key=True)
-    written_at: int = Field(sa_type=BigInteger)
-    entry: str = Field(sa_type=Text)
-    key_hash: str | None = Field(sa_type=Text)
-    request_hash: str | None = Field(sa_type=Text)
-    checksum: int = Field(sa_type=BigInteger)
+def checksum(entry: str) -> int:
+    return zlib.crc32(entry.encode())
 
 
-class SaltRow(SQLModel, table=True):
-    """The one salt from which a keyed create derives its table's id."""
+class Head(NamedTuple):
+    """A version, and what tells it from another of that number, as after a failover."""
 
-    __tablename__ = "salts"
-
-    salt: str = Field(primary_key=True, sa_type=Text)
-
-
-class CheckpointRow(SQLModel, table=True):
-    """Derived: a table at one version, so that loading need not fold from version 0."""
-
-    __tablename__ = "checkpoints"
-
-    table_id: str = Field(primary_key=True, sa_type=Text)
-    version: int = Field(primary_key=True)
-    release: str = Field(sa_type=Text)
-    data: bytes
-
-
-class SummaryRow(SQLModel, table=True):
-    """Derived: what the listing shows, and when a bot or timer must next act."""
-
-    __tablename__ = "summaries"
-
-    table_id: str = Field(primary_key=True, sa_type=Text)
-    game: str = Field(sa_type=Text)
-    preset: str = Field(sa_type=Text)
-    status: str = Field(sa_type=Text)
-    created_at: int = Field(sa_type=BigInteger)
-    due_at: int | None = Field(sa_type=BigInteger)
-
-
-class ProbeRow(SQLModel, table=True):
-    """Rewritten to learn whether the database takes writes."""
-
-    __tablename__ = "probes"
-
-    id: int = Field(primary_key=True)
-    data: bytes
-
-
-# Building an SQLModel instance costs about as much as deciding a move, so writers pass these instead.
-# Their fields are in the order of the columns above.
+    version: int
+    checksum: int
 
 
 class Row(NamedTuple):
@@ -89,6 +41,11 @@ class Summary(NamedTuple):
     status: str
     created_at: int
     due_at: int | None
+    ref: str | None = None
+    winner: str | None = None
+    seats: str | None = None  # JSON, which the store does not read.
+    players: tuple[str, ...] = ()  # The seats' refs.
+    due_since: int | None = None  # When the wait for `due_at` began.
 
 
 class Append(NamedTuple):
@@ -97,6 +54,15 @@ class Append(NamedTuple):
     rows: Sequence[Row]
     summaries: Sequence[Summary] = ()
     checkpoints: Sequence[Checkpoint] = ()
+    after: tuple[str, Head] | None = None  # The table and version that it was decided on, which must exist.
+    fed: bool = False  # Whether its rows go into the feed.
+
+
+class Loaded(NamedTuple):
+    head: Head
+    checkpoint: bytes | None
+    first: int  # The version after the checkpoint, or 0.
+    entries: list[str]  # From `first` on.
 
 
 class Listed(NamedTuple):
@@ -106,3 +72,14 @@ class Listed(NamedTuple):
     status: str
     created_at: int
     version: int
+    updated_at: int
+    ref: str | None
+    winner: str | None
+    seats: str | None
+
+
+class FeedRow(NamedTuple):
+    cursor: str
+    table_id: str
+    version: int
+    checksum: int

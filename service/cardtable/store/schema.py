@@ -9,6 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
 from cardtable.store.errors import CannotOpen
+from cardtable.store.log import Mode
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the migrations inside the package; an editable install finds them in the checkout.
@@ -17,7 +18,7 @@ MIGRATIONS = (
 )
 
 
-def needs_upgrade(connection: Connection, name: str, *, may_upgrade: bool) -> bool:
+def needs_upgrade(connection: Connection, name: str, mode: Mode) -> bool:
     """Only reads. Raises `CannotOpen` for a schema that this release must leave alone."""
     scripts = ScriptDirectory(str(MIGRATIONS))
     found = MigrationContext.configure(connection).get_current_heads()
@@ -25,13 +26,10 @@ def needs_upgrade(connection: Connection, name: str, *, may_upgrade: bool) -> bo
         raise CannotOpen(f"{name} was written by a newer release of cardtable, or by another program.")
     if found == (scripts.get_current_head(),):
         return False
-    if not may_upgrade:
-        cause = (
-            "is from an older release: run 'cardtable serve' on it once"
-            if found
-            else "holds no cardtable data"
-        )
-        raise CannotOpen(f"{name} {cause}.")
+    if not found and mode != "serve":
+        raise CannotOpen(f"{name} holds no cardtable data.")
+    if mode == "read":
+        raise CannotOpen(f"{name} is from an older release: run 'cardtable serve' on it once.")
     return True
 
 

@@ -1,19 +1,26 @@
 """The store in one SQLite file."""
 
 import sqlite3
-from contextlib import ExitStack
+import threading
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Engine, QueuePool, create_engine, inspect
+from sqlalchemy import Engine, QueuePool, Table, create_engine, delete, insert, inspect, text
 from sqlalchemy.exc import SQLAlchemyError
 
-from cardtable.store import schema
-from cardtable.store.errors import CannotOpen, cause_of
+from cardtable.store import appending, deleting, feed, schema
+from cardtable.store.bulk import pack
+from cardtable.store.connection import WriteConnection
+from cardtable.store.errors import CannotOpen, cause_of, storage_errors
 from cardtable.store.log import READ_CONNECTIONS, Mode, Store
-from cardtable.store.writing import Writing
+from cardtable.store.models import HIDDEN
+from cardtable.store.rows import Append
 
 _BUSY_SECONDS = 2
+_GIVE_WAY_SECONDS = 0.001  # Python's locks are not fair: a thread that waits needs time to take its turn.
 # NORMAL would lose acknowledged commits on power loss, which no kill test can show.
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
@@ -21,6 +28,60 @@ _WRITER_PRAGMAS = (
     "fullfsync = ON",
     "journal_size_limit = 16777216",
 )
+
+
+class _SqliteConnection(WriteConnection):
+    @contextmanager
+    def deleting(self, table: Table) -> Iterator[None]:
+        # No other connection sees the trigger go, and a rollback also puts it back.
+        trigger = f"{table.name}_no_delete"
+        definition = text("SELECT sql FROM sqlite_master WHERE name = :name")
+        restore = self._connect().scalar(definition, {"name": trigger})
+        self.execute(f"DROP TRIGGER {trigger}")
+        yield
+        self.execute(restore)
+
+    def _begin(self, table_ids: Collection[str]) -> None:
+        self.execute("BEGIN IMMEDIATE")
+
+    def _commit(self, fed: Sequence[feed.Run]) -> None:
+        if fed:
+            self._connect().execute(feed.INSERT_ON_SQLITE, {"rows": pack(fed), "now": feed.now()})
+        self.execute("COMMIT")
+
+
+class SqliteStore(Store):
+    def __init__(self, name: str, reading: Engine, writing: WriteConnection, resources: ExitStack) -> None:
+        super().__init__(name, reading, writing, resources)
+        self._importing = threading.Lock()
+
+    def append_long(self, append: Append) -> bool:
+        """SQLite has one transaction at a time, so this is many, and the table is hidden until the last."""
+        table_id = append.rows[0].table_id
+        pieces = list(appending.pieces(append))
+        with storage_errors(), self._importing:
+            self.sweep()
+            try:
+                for piece in pieces:
+                    is_last = piece is pieces[-1]
+                    with self.writing.transaction(
+                        fed=feed.runs_of([append]) if is_last else ()
+                    ) as connection:
+                        if piece is pieces[0]:
+                            connection.execute(insert(HIDDEN), {"table_id": table_id})
+                        if is_last:
+                            connection.execute(delete(HIDDEN).where(HIDDEN.c.table_id == table_id))
+                        appending.write(connection, [piece])
+                    time.sleep(_GIVE_WAY_SECONDS)
+            except appending.LOST:
+                self.sweep()
+                return False
+        return True
+
+    def sweep(self) -> None:
+        """Removes what is left of hidden tables, in transactions for which even a full disk has room."""
+        while deleting.sweep(self.writing, 250):
+            time.sleep(_GIVE_WAY_SECONDS)
 
 
 def open_sqlite(path: Path, mode: Mode) -> Store:
@@ -33,7 +94,7 @@ def open_sqlite(path: Path, mode: Mode) -> Store:
             if mode != "read":
                 resources.enter_context(_lock(path, mode))
             writer, reader = _engine(path, writes=mode != "read"), _engine(path, writes=False)
-            writing = Writing(writer, begin="BEGIN IMMEDIATE")
+            writing = _SqliteConnection(writer)
             # Closed in reverse: the writer goes last, and so folds the WAL into the file.
             for close in (writer.dispose, writing.close, reader.dispose):
                 resources.callback(close)
@@ -46,7 +107,7 @@ def open_sqlite(path: Path, mode: Mode) -> Store:
         except (SQLAlchemyError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else cause_of(error)
             raise CannotOpen(f"{path} cannot be opened: {cause}.") from None
-        return Store(str(path), reader, writing, resources.pop_all())
+        return SqliteStore(str(path), reader, writing, resources.pop_all())
 
 
 def _check_path(path: Path, mode: Mode) -> None:
@@ -74,7 +135,7 @@ def _needs_upgrade(reader: Engine, path: Path, mode: Mode) -> bool:
         tables = inspect(connection).get_table_names()
         if tables and "alembic_version" not in tables:
             raise CannotOpen(f"{path} is another program's database.")
-        return schema.needs_upgrade(connection, str(path), may_upgrade=mode == "serve")
+        return schema.needs_upgrade(connection, str(path), mode)
 
 
 def _engine(path: Path, *, writes: bool) -> Engine:

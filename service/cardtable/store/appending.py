@@ -1,0 +1,139 @@
+"""Appending: many tables' rows in one transaction, and so one sync."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import compress
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import BigInteger, Connection, Executable, Integer, Table, Text, insert, or_, select, true
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DataError, IntegrityError
+
+from cardtable.store.bulk import incoming, pack
+from cardtable.store.connection import WriteConnection
+from cardtable.store.feed import Run, runs_of
+from cardtable.store.models import CHECKPOINTS, LOG, SUMMARIES
+from cardtable.store.rows import Append, Summary, checksum
+from cardtable.store.statements import checksum_at, is_shown, of_head
+
+_ROWS_A_PIECE = 250
+
+_ROWS = incoming(
+    {column.name: column.type for column in LOG.c}
+    | {"after_table": Text(), "after_version": Integer(), "after_checksum": BigInteger()}
+)
+_FOLLOWS = checksum_at(_ROWS.c.after_table, _ROWS.c.after_version) == _ROWS.c.after_checksum
+_INSERT_ROWS = (
+    insert(LOG)
+    .from_select(
+        LOG.c.keys(), select(*_ROWS.c[*LOG.c.keys()]).where(or_(_ROWS.c.after_table.is_(None), _FOLLOWS))
+    )
+    .execution_options(preserve_rowcount=True)
+)
+_SUMMARIES = incoming({column.name: column.type for column in SUMMARIES.c})
+
+
+class _Stale(Exception):
+    """An append was decided on a version that the log does not hold."""
+
+
+# Besides that: its version or key is taken, or it holds text that the database cannot.
+LOST = (_Stale, IntegrityError, DataError, UnicodeError, orjson.JSONEncodeError)
+
+
+class _Upserts(NamedTuple):
+    summaries: Executable
+    missing_summaries: Executable
+    checkpoint: Executable
+
+
+@cache
+def _upserts(dialect: str) -> _Upserts:
+    def upsert(table: Table, rows: Any = None, where: Any = None) -> Executable:
+        statement = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+        if rows is not None:
+            statement = statement.from_select(table.c.keys(), rows)
+        changes = {
+            column.name: statement.excluded[column.name] for column in table.c if not column.primary_key
+        }
+        return statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes, where=where)
+
+    table_id = _SUMMARIES.c.table_id
+    of_living_tables = select(_SUMMARIES).where(of_head("version", table_id).is_not(None), is_shown(table_id))
+    return _Upserts(
+        upsert(SUMMARIES, select(_SUMMARIES).where(true())),  # SQLite's grammar needs a WHERE here.
+        upsert(SUMMARIES, of_living_tables, where=SUMMARIES.c.seats.is_(None)),
+        upsert(CHECKPOINTS),
+    )
+
+
+def append_all(writing: WriteConnection, appends: Sequence[Append]) -> list[bool]:
+    """Whether each stands. One that loses touches no other."""
+    table_ids = {row.table_id for append in appends for row in append.rows}
+    try:
+        with writing.transaction(table_ids, runs_of(appends)) as connection:
+            write(connection, appends)
+        return [True] * len(appends)
+    except LOST:
+        if len(appends) == 1:
+            return [False]
+    fed: list[Run] = []
+    with writing.transaction(table_ids, fed) as connection:
+        stands = _write_by_halves(connection, appends)
+        fed += runs_of(compress(appends, stands))
+    return stands
+
+
+def _write_by_halves(connection: Connection, appends: Sequence[Append]) -> list[bool]:
+    """Finds the losers among appends that failed together."""
+    stands = []
+    for half in (appends[: len(appends) // 2], appends[len(appends) // 2 :]):
+        connection.exec_driver_sql("SAVEPOINT half")
+        try:
+            write(connection, half)
+            stands += [True] * len(half)
+        except LOST:
+            connection.exec_driver_sql("ROLLBACK TO SAVEPOINT half")
+            stands += _write_by_halves(connection, half) if len(half) > 1 else [False]
+        connection.exec_driver_sql("RELEASE SAVEPOINT half")
+    return stands
+
+
+def write(connection: Connection, appends: Sequence[Append]) -> None:
+    """Raises one of `LOST` unless all of them stand."""
+    rows = [
+        (*row, checksum(row.entry), *((append.after[0], *append.after[1]) if append.after else ()))
+        for append in appends
+        for row in append.rows
+    ]
+    if connection.execute(_INSERT_ROWS, {"rows": pack(rows)}).rowcount != len(rows):
+        raise _Stale
+    upserts = _upserts(connection.dialect.name)
+    if summaries := [summary for append in appends for summary in append.summaries]:
+        connection.execute(upserts.summaries, {"rows": _pack_summaries(summaries)})
+    if points := [point for append in appends for point in append.checkpoints]:
+        packed = [point._asdict() | {"data": zlib.compress(point.data, 1)} for point in points]
+        connection.execute(upserts.checkpoint, packed)
+
+
+def restore_summaries(writing: WriteConnection, summaries: Sequence[Summary]) -> None:
+    with writing.transaction([summary.table_id for summary in summaries]) as connection:
+        statement = _upserts(connection.dialect.name).missing_summaries
+        connection.execute(statement, {"rows": _pack_summaries(summaries)})
+
+
+def pieces(append: Append) -> Iterator[Append]:
+    """A new table's rows, a few milliseconds' work at a time. The last piece has the key and the summary."""
+    for start in range(0, len(append.rows), _ROWS_A_PIECE):
+        rows = append.rows[start : start + _ROWS_A_PIECE]
+        points = [each for each in append.checkpoints if rows[0].version <= each.version <= rows[-1].version]
+        yield Append(rows, append.summaries if rows[-1] is append.rows[-1] else (), points)
+
+
+def _pack_summaries(summaries: Sequence[Summary]) -> str:
+    latest = {summary.table_id: summary for summary in summaries}.values()
+    return pack(
+        [(*each[:-2], pack(each.players) if each.players else None, each.due_since) for each in latest]
+    )

@@ -1,0 +1,118 @@
+"""The database's tables."""
+
+from sqlalchemy import BigInteger, Text
+from sqlmodel import Field, SQLModel
+
+
+class LogRow(SQLModel, table=True):
+    """One version of one table. The primary key is what makes one of two racing writers lose."""
+
+    __tablename__ = "log"
+
+    table_id: str = Field(primary_key=True, sa_type=Text)
+    version: int = Field(primary_key=True)
+    written_at: int = Field(sa_type=BigInteger)
+    entry: str = Field(sa_type=Text)
+    key_hash: str | None = Field(sa_type=Text)
+    request_hash: str | None = Field(sa_type=Text)
+    checksum: int = Field(sa_type=BigInteger)
+
+
+class SaltRow(SQLModel, table=True):
+    """The one salt from which a keyed create derives its table's id."""
+
+    __tablename__ = "salts"
+
+    salt: str = Field(primary_key=True, sa_type=Text)
+
+
+class CheckpointRow(SQLModel, table=True):
+    """Derived: a table at one version, so that loading need not fold from version 0."""
+
+    __tablename__ = "checkpoints"
+
+    table_id: str = Field(primary_key=True, sa_type=Text)
+    version: int = Field(primary_key=True)
+    release: str = Field(sa_type=Text)
+    data: bytes
+
+
+class SummaryRow(SQLModel, table=True):
+    """Derived: what the listing shows, and when a bot or timer must next act."""
+
+    __tablename__ = "summaries"
+
+    table_id: str = Field(primary_key=True, sa_type=Text)
+    game: str = Field(sa_type=Text)
+    preset: str = Field(sa_type=Text)
+    status: str = Field(sa_type=Text)
+    created_at: int = Field(sa_type=BigInteger)
+    due_at: int | None = Field(sa_type=BigInteger)
+    ref: str | None = Field(sa_type=Text)
+    winner: str | None = Field(sa_type=Text)
+    seats: str | None = Field(sa_type=Text)
+    players: str | None = Field(sa_type=Text)  # A JSON array.
+    due_since: int | None = Field(sa_type=BigInteger)
+
+
+class ListingRow(SQLModel, table=True):
+    """Derived from `summaries` by triggers: a row for each mix of filters that finds a table.
+
+    `ref` and `player` are "=" and the value, or empty for a listing without that filter. So every
+    listing reads one range of one index, and no planner has a choice to get wrong.
+    """
+
+    __tablename__ = "listings"
+
+    ref: str = Field(primary_key=True, sa_type=Text)
+    player: str = Field(primary_key=True, sa_type=Text)
+    status: str = Field(primary_key=True, sa_type=Text)
+    created_at: int = Field(primary_key=True, sa_type=BigInteger)
+    table_id: str = Field(primary_key=True, sa_type=Text)
+
+
+class FeedRunRow(SQLModel, table=True):
+    """Versions of one table that were appended together. They have the positions that end at `position`."""
+
+    __tablename__ = "feed"
+
+    position: int = Field(primary_key=True, sa_type=BigInteger)
+    table_id: str = Field(sa_type=Text)
+    first_version: int
+    last_version: int
+
+
+class FeedFloorRow(SQLModel, table=True):
+    """The one row holds a position that none of the deleted ones exceeds, so that none is used again."""
+
+    __tablename__ = "feed_floor"
+
+    position: int = Field(primary_key=True, sa_type=BigInteger)
+
+
+class HiddenRow(SQLModel, table=True):
+    """A table that no read may find, as its rows are arriving or leaving in several transactions."""
+
+    __tablename__ = "hidden"
+
+    table_id: str = Field(primary_key=True, sa_type=Text)
+
+
+class ProbeRow(SQLModel, table=True):
+    """Rewritten to learn whether the database takes writes."""
+
+    __tablename__ = "probes"
+
+    id: int = Field(primary_key=True)
+    data: bytes
+
+
+LOG = SQLModel.metadata.tables["log"]
+SALTS = SQLModel.metadata.tables["salts"]
+CHECKPOINTS = SQLModel.metadata.tables["checkpoints"]
+SUMMARIES = SQLModel.metadata.tables["summaries"]
+LISTINGS = SQLModel.metadata.tables["listings"]
+FEED = SQLModel.metadata.tables["feed"]
+FEED_FLOOR = SQLModel.metadata.tables["feed_floor"]
+HIDDEN = SQLModel.metadata.tables["hidden"]
+PROBES = SQLModel.metadata.tables["probes"]
