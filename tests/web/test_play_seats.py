@@ -21,7 +21,7 @@ def test_the_first_screen_sets_the_variant_seats_rules_and_timer(visitor, http):
     ann.page.get_by_label("Jump in").select_option("false")
     ann.page.get_by_label("Cards dealt").fill("99")
     ann.press("Play with friends")
-    ann.sees(".problem", "hand_size")
+    ann.sees(".problem", "less than or equal to 20")
     ann.check_access()
 
     ann.page.get_by_label("Cards dealt").fill("5")

@@ -1,34 +1,67 @@
 // After a round: the result, what comes next, and a look back through a finished game.
 
-import { button, counted } from "../ui/controls.js";
+import { nameOf } from "../ui/cards.js";
+import { button, counted, listed } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { attempt } from "../ui/notices.js";
 
-const ENDINGS = ["RoundWon", "RoundBlocked", "TableClosed"];
-
 export function result(visit) {
   const { snapshot } = visit;
-  const ending = visit.story
-    .flatMap((entry) => entry.events)
-    .findLast((event) => ENDINGS.includes(event.type));
-  const winner = snapshot.seats.find((seat) => seat.id === snapshot.winner);
+  const isOver = snapshot.status === "finished";
+  const winners = visit.wasClosed ? [] : winnersOf(snapshot);
+  const won = visit.ending.find(({ type }) => type === "RoundWon");
+  // Under the other tallies, going out scores nothing.
+  const hasScored =
+    winners.length > 0 && won?.points != null && (snapshot.rules.tally ?? "winner") === "winner";
   return h(
     "div.result",
     null,
-    winner && icon("star"),
-    h("h2", { tabindex: -1, "data-grab": true }, headline(snapshot, winner, ending)),
-    winner &&
-      ending?.points != null &&
-      h("p", null, `${counted(ending.points, "point")} this round, ${winner.score} in all`),
-    h("div.actions", null, snapshot.status === "finished" ? afterGame(visit) : afterRound(visit)),
+    h(
+      "h2",
+      { tabindex: -1, "data-grab": true },
+      winners.length > 0 && icon("star"),
+      headline(visit, winners),
+    ),
+    hasScored && h("p", null, `${counted(won.points, "point")} this round, ${winners[0].score} in all`),
+    isOver && places(snapshot),
+    h("div.actions", null, isOver ? afterGame(visit) : afterRound(visit)),
   );
 }
 
-function headline({ status, you }, winner, ending) {
-  if (!winner) return ending?.type === "TableClosed" ? "The table is closed" : "No one can go on";
+function winnersOf({ seats, status, winner }) {
+  if (status === "finished") return seats.filter(({ id, place }) => place === 1 || id === winner);
+  const team = seats.find(({ id }) => id === winner)?.team;
+  return seats.filter((seat) => seat.id === winner || (team && seat.team === team));
+}
+
+function headline({ snapshot: { status, you }, wasClosed }, winners) {
+  if (!winners.length) return wasClosed ? "The table is closed" : "No one can go on";
   const prize = status === "finished" ? "the game" : "the round";
-  return winner.id === you ? `You win ${prize}!` : [h("bdi", null, winner.name), ` wins ${prize}`];
+  const others = winners.filter(({ id }) => id !== you).map(nameOf);
+  if (others.length < winners.length) return [listed(["You", ...others]), ` win ${prize}!`];
+  return [listed(others), ` ${others.length > 1 ? "win" : "wins"} ${prize}`];
+}
+
+/** One row a side, the best first. */
+function places({ seats, you }) {
+  const sideOf = (seat) => seats.filter((other) => (seat.team ? other.team === seat.team : other === seat));
+  const firsts = seats.filter((seat) => seat.place && sideOf(seat)[0] === seat);
+  if (!firsts.length) return null;
+  const hasScores = seats.some(({ score }) => score > 0);
+  const row = (seat) => {
+    const side = sideOf(seat);
+    return h(
+      "li",
+      { key: seat.id, class: side.some(({ id }) => id === you) && "mine" },
+      h("span.place-number", null, seat.place),
+      h("span.name", null, listed(side.map(nameOf))),
+      side.every(({ out }) => out === "left") && h("span.detail", null, "left"),
+      hasScores && h("span.score", null, seat.score, h("span.unseen", null, " points")),
+    );
+  };
+  const rows = firsts.sort((a, b) => a.place - b.place).map(row);
+  return h("ol.places.scrolls", { tabindex: 0, "aria-label": "Places" }, rows);
 }
 
 function afterRound(visit) {
@@ -37,9 +70,12 @@ function afterRound(visit) {
 }
 
 function afterGame(visit) {
-  const { rematch, you, state } = visit.snapshot;
+  const { rematch, state } = visit.snapshot;
+  const { mySeat, isHost, wasClosed } = visit;
+  // Whoever closed the table meant the evening to end.
+  const mayAsk = isHost || (mySeat && mySeat.out !== "left" && !wasClosed);
   return [
-    (rematch || you || visit.isHost) &&
+    (rematch || mayAsk) &&
       button(rematch ? "Go to the rematch" : "Rematch", () => visit.rematch(), { class: "primary" }),
     state && button("Step through", () => visit.stepThrough()),
     state && button("Save record", () => saveRecord(visit)),
@@ -77,7 +113,11 @@ export function replayControls(visit) {
     step("Step back", "back", version - 1),
     step("Step forward", "forward", version + 1),
     step("Last step", "last", last),
-    button("Done", () => visit.showPresent(), { "data-escape": true }),
-    visit.snapshot.rematch && button("Go to the rematch", () => visit.rematch(), { class: "primary" }),
+    button("Done", () => visit.showPresent(), { class: "done", "data-escape": true }),
+    visit.snapshot.rematch &&
+      button("Rematch", () => visit.rematch(), {
+        class: "primary onward",
+        "aria-label": "Go to the rematch",
+      }),
   );
 }

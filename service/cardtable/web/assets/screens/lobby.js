@@ -1,12 +1,14 @@
-// A table that waits for its players.
+// A table that waits for its players, and the way to a seat at any table.
 
 import { recall, remember } from "../service/memory.js";
 import { avatar, nameOf } from "../ui/cards.js";
-import { button, field, form, nameInput } from "../ui/controls.js";
+import { button, counted, field, form, nameInput } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { rulesList } from "./menu.js";
 import { hostControls, roleOf } from "./players.js";
 import { inviteLink } from "./share.js";
+
+const NO_INVITE = "This address only lets you watch. To play, ask a player for the table’s invite link.";
 
 export function lobby(visit, game) {
   const { snapshot, mySeat, isHost } = visit;
@@ -17,14 +19,18 @@ export function lobby(visit, game) {
       avatar(seat),
       h("bdi.name", null, nameOf(seat)),
       h("span.detail", null, roleOf(snapshot, seat) ?? (seat.vacant ? "open to a friend" : "ready")),
+      seat.team && h("span.team", null, `Team ${seat.team}`),
       hostControls(visit, seat),
     );
-  const join = joinForm(visit);
+  const panel = (name, heading, content) =>
+    content && h(`section.panel.${name}`, null, h("h2", null, heading), content);
+  const welcome = visit.invite ? `You are invited to play ${game.title}` : `A table for ${game.title}`;
   const advice = `The cards are dealt when every seat is taken, or when ${isHost ? "you start" : "the host starts"}.`;
   return h(
     "main.lobby",
     null,
-    join && h("section.panel", null, h("h2", null, `You are invited to play ${game.title}`), join),
+    panel("joining", welcome, joinForm(visit)),
+    (mySeat || isHost) && panel("inviting-friends", "Invite your friends", inviteLink(visit)),
     h(
       "section.felt",
       null,
@@ -33,24 +39,58 @@ export function lobby(visit, game) {
       h("p", null, advice),
       isHost && button("Start now", () => visit.start(), { class: "primary" }),
     ),
-    (mySeat || isHost) && h("section.panel", null, inviteLink(visit), mySeat && renameForm(visit)),
-    h("section.panel", null, h("h2", null, "Rules at this table"), rulesList(snapshot, game)),
+    mySeat && h("section.panel", null, renameForm(visit)),
+    panel("table-rules", "Rules at this table", rulesList(snapshot, game)),
   );
 }
 
 export function joinForm(visit) {
-  const { seats, status, you } = visit.snapshot;
-  if (you || !visit.invite || status === "finished") return null;
-  const vacancy = seats.find((seat) => seat.vacant);
-  if (!vacancy) return h("p.hint", null, "Every seat is taken. You can join if one is freed.");
-  const standIn = `Player ${vacancy.id}`;
-  const join = (fields) => visit.join(rememberedName(fields) || standIn);
-  const name = nameInput(recall("name") ?? "", { placeholder: standIn });
+  const { snapshot, mySeat } = visit;
+  const { seats, status, rules } = snapshot;
+  if ((mySeat && mySeat.out !== "left") || visit.isWatching || status === "finished") return null;
+  const vacancies = seats.filter((seat) => seat.vacant);
+  const hasRoom = vacancies.length > 0 || rules.late_join;
+  if (!visit.invite) return hasRoom && h("p.hint", null, NO_INVITE);
+  if (!hasRoom) return !mySeat && h("p.hint", null, "Every seat is taken. You can join if one is freed.");
+
+  const standIn = (id) => `Player ${id || vacancies[0]?.id || letterAfter(seats.at(-1).id)}`;
+  const join = (fields) => {
+    const id = fields.seat?.value || undefined;
+    return visit.join(rememberedName(fields) || standIn(id), id);
+  };
   return form(
-    { class: "inline" },
+    { class: "inline join" },
     join,
-    field("Your name", name),
-    h("button.button.primary", null, "Take a seat"),
+    field("Your name", nameInput(recall("name") ?? "", { placeholder: standIn() })),
+    seatChoice(visit, vacancies),
+    h("button.button.primary", null, vacancies.length ? "Take a seat" : "Join the game"),
+  );
+}
+
+function letterAfter(letter) {
+  return String.fromCharCode(letter.charCodeAt(0) + 1);
+}
+
+/** Once the cards are dealt each seat has its own, so the player must say which, and gets no other. */
+function seatChoice(visit, vacancies) {
+  const { state } = visit.snapshot;
+  if (vacancies.length === 0) return null;
+  if (vacancies.length === 1)
+    return state && h("input", { type: "hidden", name: "seat", value: vacancies[0].id });
+  const describe = ({ id, team }) => {
+    const left = visit.log.lastEvent((event) => event.seat === id && event.change === "left");
+    const facts = [
+      state && left?.name && `was ${left.name}’s`,
+      team && `team ${team}`,
+      state && counted(state.hands[id].count, "card"),
+    ].filter(Boolean);
+    return h("option", { key: id, value: id }, `Seat ${id}`, facts.length > 0 && `: ${facts.join(", ")}`);
+  };
+  const own = state && vacancies.find(({ id }) => id === visit.saved.seat);
+  const options = [h("option", { value: "" }, state ? "Choose…" : "Any"), vacancies.map(describe)];
+  return field(
+    "Seat",
+    h("select", { name: "seat", required: Boolean(state), value: own?.id ?? "" }, options),
   );
 }
 

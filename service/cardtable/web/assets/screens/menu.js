@@ -1,10 +1,14 @@
 // The table's menu: links to share, leaving, the host's controls and the rules in force.
 
+import { TIMERS, wordsFor } from "../games/rule-fields.js";
 import { nameOf } from "../ui/cards.js";
-import { button } from "../ui/controls.js";
+import { askingButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { hostControls } from "./players.js";
 import { inviteLink, spectatorLink } from "./share.js";
+
+const GIVE_UP = "Give up your seat? Whoever joins next gets your cards.";
+const LEAVE = "Leave the game for good? The others play on without you.";
 
 addEventListener("pointerdown", ({ target }) => {
   if (!target.closest(".menu")) closeMenu();
@@ -20,6 +24,7 @@ export function menu(visit, game) {
   const { snapshot } = visit;
   const isLive = snapshot.status !== "finished";
   const isUnderWay = isLive && snapshot.status !== "waiting";
+  const hasRoom = snapshot.rules.late_join || snapshot.seats.some(({ vacant }) => vacant);
   return h(
     "details.menu",
     null,
@@ -27,10 +32,11 @@ export function menu(visit, game) {
     h(
       "div.panel",
       null,
+      isUnderWay && hasRoom && inviteLink(visit),
       isLive && h("div.actions", null, waysOut(visit, isUnderWay)),
-      isUnderWay && inviteLink(visit),
-      spectatorLink(visit),
       isUnderWay && visit.isHost && [h("h2", null, "Seats"), seatList(visit)],
+      isUnderWay && !hasRoom && inviteLink(visit),
+      spectatorLink(visit),
       isUnderWay && [h("h2", null, "Rules at this table"), rulesList(snapshot, game)],
     ),
   );
@@ -38,37 +44,39 @@ export function menu(visit, game) {
 
 function waysOut(visit, isUnderWay) {
   const { mySeat, isHost } = visit;
-  const item = (label, action, question) => {
+  const item = (label, question, action) => {
     const run = () => {
       closeMenu();
-      return (!question || confirm(question)) && action();
+      return action();
     };
-    return button(label, run, { class: "small" });
+    return askingButton(label, question, run, { class: "small" });
   };
   const change = (changes) => () => visit.changeSeat(mySeat.id, changes);
-  const leaveQuestion = isUnderWay && "Give up your seat? Whoever joins next gets your cards.";
+  const isIn = mySeat && !mySeat.out;
   return [
-    mySeat && isUnderWay && !mySeat.bot && item("Hand my seat to a bot", change({ bot: "smart" })),
-    mySeat && item("Leave my seat", change({ vacant: true }), leaveQuestion),
-    isHost && item("Close the table", () => visit.close(), "End the game for everyone, with no winner?"),
+    isIn && isUnderWay && !mySeat.bot && item("Hand my seat to a bot", null, change({ bot: "smart" })),
+    isIn && item("Leave my seat", isUnderWay && GIVE_UP, change({ vacant: true })),
+    isIn && isUnderWay && item("Leave the game", LEAVE, () => visit.removeSeat(mySeat.id)),
+    isHost && item("Close the table", "End the game for everyone, with no winner?", () => visit.close()),
   ];
 }
 
 function seatList(visit) {
-  const others = visit.snapshot.seats.filter((seat) => seat.id !== visit.snapshot.you);
+  const others = visit.snapshot.seats.filter((seat) => seat.id !== visit.snapshot.you && !seat.out);
   const row = (seat) =>
     h("li", { key: seat.id }, h("bdi.name", null, nameOf(seat)), hostControls(visit, seat));
   return h("ul.seat-list", null, others.map(row));
 }
 
-export function rulesList({ rules, turn_seconds: seconds }, game) {
+export function rulesList(snapshot, game) {
   const row = (label, value) => h("div", null, h("dt", null, label), h("dd", null, value));
-  const rule = ([name, { label, choices, blank }]) =>
-    row(label, choices?.find(([value]) => value === rules[name])?.[1] ?? rules[name] ?? blank);
+  const timers = snapshot.turn_seconds ? Object.keys(TIMERS) : ["turn_seconds", "idle_seconds"];
   return h(
     "dl.rules",
     null,
-    Object.entries(game.ruleFields).map(rule),
-    row("Turn timer", seconds ? `${seconds} s` : "None"),
+    Object.entries(game.ruleFields).map(([rule, words]) =>
+      row(words.label, wordsFor(words, snapshot.rules[rule])),
+    ),
+    timers.map((setting) => row(TIMERS[setting].label, TIMERS[setting].name(snapshot[setting]))),
   );
 }

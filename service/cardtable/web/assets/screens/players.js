@@ -1,24 +1,23 @@
 // Who sits where: the scores, any hands that are face up, and the host's controls for each seat.
 
+import { botName } from "../service/bots.js";
 import { avatar, nameOf, picture } from "../ui/cards.js";
-import { button, counted } from "../ui/controls.js";
+import { askingButton, counted } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 
-const BOT_NAMES = ["Owl", "Wren", "Finch", "Heron", "Magpie", "Lark", "Swift", "Kite", "Plover", "Rook"];
+const WAYS_OUT = { left: "left", eliminated: "knocked out", finished: "gone out" };
 
-export function botName(seatNumber) {
-  return BOT_NAMES[seatNumber % BOT_NAMES.length];
-}
-
-export function roleOf({ you }, seat) {
-  if (seat.id === you) return seat.bot ? "you, played by a bot" : "you";
-  return seat.bot ? "bot" : null;
+export function roleOf({ you, seats }, seat) {
+  const isMine = seat.id === you;
+  const isPartner = !isMine && seat.team && seat.team === seats.find(({ id }) => id === you)?.team;
+  const standing = WAYS_OUT[seat.out] ?? (seat.bot && (isMine ? "played by a bot" : "bot"));
+  return [isMine && "you", isPartner && "your partner", standing].filter(Boolean).join(", ") || null;
 }
 
 export function players(visit, game, view) {
   const { snapshot } = view;
   const row = (seat) => {
-    const cards = (visit.past || snapshot.status !== "playing") && snapshot.state?.hands[seat.id].cards;
+    const cards = (visit.past || snapshot.status !== "playing") && snapshot.state?.hands[seat.id]?.cards;
     const faces = () =>
       picture(
         cards.map((card) => card.label).join(", "),
@@ -36,31 +35,70 @@ export function players(visit, game, view) {
       seat.vacant && hostControls(visit, seat),
     );
   };
-  const lists = [h("ul.scores", null, snapshot.seats.map(row)), snapshot.state && game.reference?.(view)];
+  const list = h("ul.scores", null, snapshot.seats.map(row));
   return h(
     "section.panel.players",
     null,
     h("h2", null, "Scores"),
-    h("div.scrolls", { tabindex: 0, role: "group", "aria-label": "Scores" }, lists),
+    h("div.scrolls", { tabindex: 0, role: "group", "aria-label": "Scores" }, list),
   );
 }
 
+/** A chip for a seat whose time has run out. For the host it opens the remedies. */
+export function missedTurns(visit, seat) {
+  const { status, max_timeouts: most } = visit.snapshot;
+  if (!seat.timeouts || seat.bot || seat.out || status === "finished") return null;
+  const text = `Missed ${seat.timeouts}${most ? ` of ${most}` : ""}`;
+  const remedies = hostControls(visit, seat);
+  if (!remedies) return h("span.missed", null, text);
+  const id = `remedies-${seat.id}`;
+  const headline = [h("bdi", null, nameOf(seat)), ` has missed ${counted(seat.timeouts, "turn")}`];
+  return [
+    h("button.missed", { type: "button", popovertarget: id, "aria-label": `${text}: ${nameOf(seat)}` }, text),
+    h(
+      "div.remedies",
+      { id, popover: "auto", role: "dialog", "aria-labelledby": `${id}-heading` },
+      h("h2", { id: `${id}-heading` }, headline),
+      h(
+        "p.hint",
+        null,
+        most ? `A seat that misses ${most} in a row is out of the game.` : "The game waits at each turn.",
+      ),
+      remedies,
+    ),
+  ];
+}
+
 export function hostControls(visit, seat) {
-  const { status, you } = visit.snapshot;
-  if (!visit.isHost || seat.id === you || status === "finished") return null;
-  const control = (label, change, question) =>
-    button(label, () => (!question || confirm(question)) && visit.changeSeat(seat.id, change), {
-      class: "small",
-      "aria-label": `${label}: ${seat.vacant ? `seat ${seat.id}` : seat.name}`,
-    });
-  const name = botName(seat.id.charCodeAt(0) - "A".charCodeAt(0));
-  if (seat.vacant) return h("span.controls", null, control("Add a bot", { bot: "smart", name }));
+  const { status, you, seats } = visit.snapshot;
+  if (!visit.isHost || seat.id === you || seat.out || status === "finished") return null;
+  const name = seat.vacant ? `seat ${seat.id}` : seat.name;
+  const control = (label, question, action) =>
+    askingButton(label, question, action, { class: "small", "aria-label": `${label}: ${name}` });
+  const change = (label, question, changes) =>
+    control(label, question, () => visit.changeSeat(seat.id, changes));
   const isDealt = status !== "waiting";
-  const question = isDealt && !seat.bot && `Free ${seat.name}’s seat? Whoever joins next gets its cards.`;
+  const newBot = {
+    bot: visit.saved.bots ?? "smart",
+    name: botName(seats.indexOf(seat), seats.map(nameOf)),
+  };
+  const freeing = isDealt && `Free ${name}’s seat? Whoever joins next gets its cards.`;
+  const removal = `Take ${name} out of the game for good?`;
   return h(
     "span.controls",
     null,
-    isDealt && !seat.bot && control("Hand to a bot", { bot: "smart" }),
-    control("Free the seat", { vacant: true }, question),
+    seat.vacant && change("Add a bot", null, newBot),
+    isDealt && !seat.vacant && !seat.bot && change("Hand to a bot", null, { bot: "smart" }),
+    isCovered(visit, seat) && change("Give it back", null, { bot: null }),
+    !seat.vacant && change("Free the seat", freeing, { vacant: true }),
+    isDealt && control("Remove", removal, () => visit.removeSeat(seat.id)),
   );
+}
+
+/** Whether a bot stands in for a person. One that takes a free seat gets its name in the same entry. */
+function isCovered({ story }, { id, bot }) {
+  if (!bot) return false;
+  const changes = (entry) => entry.events.filter(({ seat }) => seat === id).map(({ change }) => change);
+  const handover = story.findLast((entry) => changes(entry).includes("bot"));
+  return Boolean(handover) && !changes(handover).includes("renamed");
 }

@@ -32,12 +32,6 @@ export class Log {
     return true;
   }
 
-  /** From the seat's own last move on. A bot's or the timer's move for it does not count. */
-  sinceMoveOf(seat) {
-    const own = this.entries.findLastIndex(({ by, move }) => by === "client" && move && move.seat === seat);
-    return this.entries.slice(Math.max(0, own));
-  }
-
   /** Whether the game itself stood still after this version. */
   onlySeatsChangedAfter(version) {
     const isAboutSeats = (entry) => entry?.events.every(({ type }) => type === "SeatChanged") && !entry.move;

@@ -63,10 +63,6 @@ export class Visit {
     return this.log.entries;
   }
 
-  get sinceMyMove() {
-    return this.log.sinceMoveOf(this.snapshot.you);
-  }
-
   /** While stepping through a finished game: the `version` asked for, and the `snapshot` on show. */
   get past() {
     return this.#replay.past;
@@ -74,6 +70,11 @@ export class Visit {
 
   get busy() {
     return this.#underWay.size > 0;
+  }
+
+  /** The move that is on its way, or null. */
+  get moving() {
+    return this.#underWay.get("move") ?? null;
   }
 
   get isHost() {
@@ -84,10 +85,15 @@ export class Visit {
     return this.snapshot.seats.find((seat) => seat.id === this.snapshot.you);
   }
 
+  /** The events of the latest entry that ended a round or the game. */
+  get ending() {
+    return (
+      this.story.findLast(({ events }) => events.some(({ type }) => ENDINGS.includes(type)))?.events ?? []
+    );
+  }
+
   get wasClosed() {
-    const { status, seats } = this.snapshot;
-    const ending = this.log.lastEvent(({ type }) => ENDINGS.includes(type));
-    return status === "finished" && ending?.type === "TableClosed" && seats.every(({ place }) => place !== 1);
+    return this.snapshot.status === "finished" && this.ending.some(({ type }) => type === "TableClosed");
   }
 
   move(move) {
@@ -104,11 +110,12 @@ export class Visit {
       last.by === "client" &&
       last.move?.seat === you &&
       last.move.type === move.type;
-    return this.#request("move", async () => {
+    const make = async () => {
       const sent = send();
       await Promise.race([sent, this.#presence.until(isShown)]);
       sent.catch(this.#report); // What was shown may have been another tab's move.
-    });
+    };
+    return this.#request("move", make, move);
   }
 
   /** The request is saved first, so that a reload or a second tab still leads to the same seat. */
@@ -192,12 +199,12 @@ export class Visit {
   #report = (problem) => this.#on.notice(problem.message);
 
   /** One request of a kind is under way at a time. Each lasts until the screen shows what it did. */
-  async #request(kind, work) {
+  async #request(kind, work, subject) {
     if (this.#underWay.has(kind)) throw new Error("One moment: the last one is still on its way.");
     try {
-      this.#underWay.set(kind, work());
+      this.#underWay.set(kind, subject);
       this.#on.change();
-      await this.#underWay.get(kind);
+      await work();
     } finally {
       this.#underWay.delete(kind);
       this.#on.change();
