@@ -7,7 +7,7 @@ from bench.run import Failed
 from bench.scripts import SECRET, versions
 from bench.waves import Seated
 from cardtable.games.moves import move_fields
-from cardtable.runtime.derived import Draft
+from cardtable.runtime.draft import Draft
 from cardtable.store import open_store
 from cardtable.store.rows import Append
 from cardtable.tables.creation import tokens_of
@@ -22,7 +22,7 @@ def store_copies(
     game, draft = versions(seed, endless=True), Draft()
     for table in islice(game, version + 1):
         draft.add(table)
-    original = draft.finish(None, None)
+    original = draft.finish(None)
     if not checkpoints:
         original = original._replace(checkpoints=())
     ids = [secrets.token_hex(16) for _ in range(copies)]

@@ -12,10 +12,13 @@ from cardtable.input.fields import read
 from cardtable.input.json_text import parse_json
 from cardtable.input.spelling import quote, squash, suggest
 from cardtable.tables.creation import Fresh, create
-from cardtable.tables.events import Access
+from cardtable.tables.events import Access, OnTimeout
 from cardtable.tables.presets import Preset, Presets, find_preset, override, read_request
 
 BUILT_IN = Path(__file__).parent / "games" / "presets"
+
+# An operator's preset may have had one of these names first, so it wins, and no record names them.
+_YIELDING = ("uno-partners", "skipbo-partners", "uno-chat")
 
 _PRESET_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9 _-]{0,63}")
 _OTHER_DATA_FILES = (".yaml", ".yml", ".toml")
@@ -42,6 +45,10 @@ class PresetInfo:
     access: Access
     rules: Any
     seats: SeatRange
+    turn_seconds: float | None
+    on_timeout: OnTimeout
+    max_timeouts: int | None
+    idle_seconds: float | None
 
 
 @frozen
@@ -59,20 +66,22 @@ class Catalog(NamedTuple):
 def load_catalog(folder: Path | None = None) -> Catalog:
     """Raises `BadPreset`, naming the file and the cause, unless every preset can be played."""
     presets: dict[str, Preset] = {}
-    listing = []
+    listing: dict[str, PresetInfo] = {}
     for source in filter(None, (BUILT_IN, folder)):
         bases = dict(presets)
+        taken = bases.keys() - set(map(squash, _YIELDING))
         for path in _preset_files(source):
             try:
                 preset, info = _read_preset(path, bases)
             except (Refused, OSError) as error:
                 cause = error.detail if isinstance(error, Refused) else error.strerror
                 raise BadPreset(f"Preset file {path}: {cause}") from None
-            if squash(preset.id) in presets:
+            name = squash(preset.id)
+            if name in taken:
                 raise BadPreset(f"Preset file {path}: there is a preset '{preset.id}' already.")
-            presets[squash(preset.id)] = preset
-            listing.append(info)
-    return Catalog(presets, tuple(listing))
+            taken.add(name)
+            presets[name], listing[name] = preset, info
+    return Catalog(presets, tuple(listing.values()))
 
 
 def _preset_files(folder: Path) -> Iterator[Path]:
@@ -98,7 +107,9 @@ def _read_preset(path: Path, bases: Presets) -> tuple[Preset, PresetInfo]:
     blurb = read(_Blurb, {name: body.pop(name) for name in _Blurb.__dataclass_fields__ if name in body})
     base = _base_of(body, bases)
     built_in = path.parent == BUILT_IN
-    preset = base._replace(id=path.stem, record_preset=path.stem if built_in else base.game.id)
+    preset = base._replace(
+        id=path.stem, record_preset=path.stem if built_in and path.stem not in _YIELDING else base.game.id
+    )
 
     _, request = read_request({squash(preset.id): preset}, {**body, "preset": preset.id})
     *_, table = create(preset, request, Fresh("", "", "", ""), now=0)
@@ -113,6 +124,10 @@ def _read_preset(path: Path, bases: Presets) -> tuple[Preset, PresetInfo]:
         access=request.access,
         rules=table.charter.rules,
         seats=SeatRange(min=fewest, max=most, default=seats),
+        turn_seconds=request.turn_seconds,
+        on_timeout=request.on_timeout,
+        max_timeouts=request.max_timeouts,
+        idle_seconds=request.idle_seconds,
     )
     return preset._replace(body=override(base.body, body), default_seats=seats), info
 

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 import pytest
 
 from cardtable.runtime.calls import Call
-from cardtable.tables.access import digest
+from cardtable.tables.requests import SeatChangeRequest
 from tests.support.needs import wait_for
 from tests.support.servers import server_thread
-from tests.support.tables import ONE_MOVE_GAME, HttpTable, accepted
+from tests.support.tables import ONE_MOVE_GAME, HttpTable, accepted, new_key
 
 BOTS = [{"bot": "smart"}, {"bot": "random"}]
 SUPPLY = ["Red 7", *["Green 9"] * 20]
@@ -131,7 +131,7 @@ def test_they_go_on_after_a_restart_though_no_one_asks(database, due):
     with server_thread(database) as http:
         table = HttpTable.create(http, "uno", position=ONE_MOVE_GAME, **due)
     with server_thread(database) as http:
-        wait_for(lambda: http.service.ledger.store.head(table.id) == 1)
+        wait_for(lambda: http.service.ledger.store.latest(table.id).version == 1)
 
 
 def test_tables_of_bots_do_not_starve_a_table_with_a_person(tmp_path):
@@ -146,16 +146,17 @@ def test_tables_of_bots_do_not_starve_a_table_with_a_person(tmp_path):
 
 
 def test_overlapping_writes_do_not_put_the_timer_off(http):
-    table = HttpTable.create(http, "uno", position=position("Wild"), turn_seconds=0.3)
-    referee, call = http.service.commands, Call(table.id, digest(table.tokens["A"]), {"name": "Al"})
+    table = HttpTable.create(http, "uno", position=position("Wild"), turn_seconds=0.3, access="open")
+    commands, call = http.service.commands, Call(table.id, None)
 
     async def rename_until_the_turn_is_over():
         # Inside the server's loop, so that another write is always waiting behind this one.
         for _ in range(2000):
-            if json.loads((await referee.change_seat(call, "A")).snapshot)["active"] != "A":
+            renamed = await commands.change_seat(call, "A", SeatChangeRequest(name=new_key()))
+            if json.loads(renamed.snapshot)["active"] != "A":
                 return True
         return False
 
     floods = [asyncio.run_coroutine_threadsafe(rename_until_the_turn_is_over(), http.loop) for _ in range(4)]
     assert [flood.result() for flood in floods] == [True] * 4
-    table.post("/close", who="host")
+    table.post("/close")

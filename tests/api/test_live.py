@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from cardtable.runtime import stream
+from cardtable.runtime import watchers
 from tests.support.needs import wait_for
 from tests.support.servers import http_client
 from tests.support.tables import ONE_MOVE_GAME, HttpTable, accepted, refused
@@ -59,12 +59,12 @@ def test_it_takes_a_token_in_the_query_and_ends_when_the_seat_is_freed(http):
         assert next(snapshots)["you"] == "B"
         accepted(table.patch("B", {"vacant": True}, "host"))
         table.join()
-        assert list(snapshots) == []
+        assert list(snapshots) == ["revoked"]
     assert table.see(token=table.tokens["A"])["you"] is None
 
 
 def test_an_idle_stream_sends_comments(http, monkeypatch):
-    monkeypatch.setattr(stream, "PING_SECONDS", 0.01)
+    monkeypatch.setattr(watchers, "PING_SECONDS", 0.01)
     with http.stream("GET", f"{HttpTable.create(http).url}/stream") as response:
         comments = (line for line in response.iter_lines() if line.startswith(":"))
         assert list(islice(comments, 2)) == [": ping"] * 2

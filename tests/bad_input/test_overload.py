@@ -8,7 +8,7 @@ import pytest
 
 from cardtable.api.rate import MOST_ADDRESSES, CreateRate
 from cardtable.errors import Refused
-from cardtable.runtime.limits import Turn
+from cardtable.runtime.limits import KeyedLock
 from cardtable.runtime.reader import Reader
 from cardtable.store import open_store
 from tests.bad_input.capped import MIB, answer_on, capped_server, connect, new_table, refusal
@@ -93,7 +93,7 @@ def test_the_queue_for_one_table_is_bounded_and_then_forgotten():
     gates = {}
 
     async def take_turn():
-        async with Turn(gates, "table"):
+        async with KeyedLock(gates, "table"):
             await asyncio.sleep(0)
 
     assert refusals_among(take_turn() for _ in range(1001)) == set()
@@ -141,10 +141,10 @@ def test_a_turn_passes_on_when_those_who_wait_for_it_give_up():
         queues, order = {}, []
 
         async def take_turn(name):
-            async with Turn(queues, "table"):
+            async with KeyedLock(queues, "table"):
                 order.append(name)
 
-        async with Turn(queues, "table"):
+        async with KeyedLock(queues, "table"):
             early, late, patient = (asyncio.create_task(take_turn(name)) for name in "abc")
             await asyncio.sleep(0)
             early.cancel()

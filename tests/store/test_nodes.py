@@ -114,7 +114,7 @@ def test_nodes_start_together_and_one_takes_over_when_the_other_dies(postgres, t
             ]
         maker.kill()
         with open_store(database, "read") as store:
-            wait_for(lambda: [store.head(table.id) for table in tables] == [1, 1])
+            wait_for(lambda: [store.latest(table.id).version for table in tables] == [1, 1])
         assert survivor.stop() == 0
 
 

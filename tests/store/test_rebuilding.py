@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardtable.runtime import versions
+from cardtable.runtime.cache import Cache
 from cardtable.store import open_store
 from tests.support.servers import http_client, server_thread
 from tests.support.tables import HttpTable, accepted
@@ -53,9 +53,9 @@ def test_every_version_is_the_same_snapshot_as_before(database, statements):
         assert (store.listing(None, None, 9), store.due(2**62, 9)) == (listing, due)
 
 
-def test_tables_that_do_not_fit_the_cache_play_on(tmp_path, monkeypatch):
-    monkeypatch.setattr(versions, "CACHED_TABLES", 2)
+def test_tables_that_do_not_fit_the_cache_play_on(tmp_path):
     with server_thread(tmp_path / "a.db") as http:
+        http.service.ledger.cache = Cache(budget=60_000)
         tables = [HttpTable.create(http) for _ in range(4)]
         for card in "agd":
             assert len({str(table.play(card)["state"]) for table in tables}) == 1

@@ -34,6 +34,9 @@ def read_events(response):
     for line in response.iter_lines():
         if line.startswith("id: "):
             version = int(line[4:])
+        elif line == "event: revoked":
+            yield "revoked"
+            return
         elif line.startswith("data: "):
             snapshot = json.loads(line[6:])
             assert snapshot["version"] == version

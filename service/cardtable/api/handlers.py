@@ -1,9 +1,10 @@
 """What each route does."""
 
+import asyncio
 import hmac
 import re
-from contextlib import suppress
-from typing import cast
+from contextlib import aclosing
+from typing import TypeVar
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.types import Send
@@ -13,13 +14,15 @@ from cardtable.api.headers import read_call, snapshot_reply, write_call
 from cardtable.api.messages import Reply, Request, json_reply
 from cardtable.api.rate import CreateRate
 from cardtable.errors import Refused, invalid
-from cardtable.games.model import Status
-from cardtable.runtime.commands import Charge
+from cardtable.input.fields import read
+from cardtable.runtime.calls import Call
+from cardtable.runtime.commands import Action
+from cardtable.runtime.rate import Charge
 from cardtable.runtime.service import Service
 from cardtable.settings import Settings
-from cardtable.tables.snapshot import TableSummary, moment
+from cardtable.tables import requests
 
-_CURSOR = re.compile(r"([0-9]{1,15})-([0-9a-f]{32})")
+T = TypeVar("T")
 _VERSION = re.compile(r"-1|[0-9]{1,15}")
 _STREAM_HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
@@ -45,31 +48,17 @@ class Handlers:
             self._require_api_key(request)
         charge = self._meter(request)
         charge(1)
-        answer = await self._commands.create(await write_call(request, "create", guards_tokens=True), charge)
+        answer = await self._commands.create(
+            await write_call(request, "create", guards_tokens=True), request.body, charge
+        )
         return snapshot_reply(request, answer, 201, located=True)
 
     async def list_tables(self, request: Request) -> Reply:
         self._require_api_key(request)
         query = request.query(shapes.ListingQuery)
-        cursor = _CURSOR.fullmatch(query.cursor or "")
-        if query.cursor and not cursor:
-            raise invalid("cursor", "It must be the 'next' of the page before.")
-        before = (int(cursor[1]), cursor[2]) if cursor else None
-        rows = await self._queries.listing(query.status, before, query.limit + 1)
-        page = rows[: query.limit]
-        tables = [
-            TableSummary(
-                id=row.table_id,
-                game=row.game,
-                preset=row.preset,
-                status=cast(Status, row.status),
-                version=row.version,
-                created_at=moment(row.created_at),
-            )
-            for row in page
-        ]
-        following = f"{page[-1].created_at}-{page[-1].table_id}" if len(rows) > len(page) else None
-        return json_reply(shapes.TableList(tables=tables, next=following))
+        return json_reply(
+            await self._queries.listing([query.status] if query.status else [], query.cursor, query.limit)
+        )
 
     async def get_table(self, request: Request) -> Reply:
         query, call = request.query(shapes.SnapshotQuery), read_call(request)
@@ -78,13 +67,20 @@ class Handlers:
         if query.version is not None:
             raise invalid("after", "Give 'version' or 'after', not both.")
         with request.departure() as gone:
-            return snapshot_reply(
-                request, await self._queries.next_snapshot(call, query.after, query.wait, gone)
-            )
+            poll = asyncio.ensure_future(self._queries.next_snapshot(call, query.after, query.wait))
+            gone.add_done_callback(lambda _: poll.cancel())
+            return snapshot_reply(request, await poll)
+
+    async def _body(self, call: Call, action: Action, model: type[T], request: Request) -> T:
+        try:
+            return read(model, request.body)
+        except Refused:
+            await self._commands.admit(call, action)
+            raise
 
     async def make_move(self, request: Request, move_type: str | None = None) -> Reply:
         call = await write_call(request, move_type or "moves")
-        return snapshot_reply(request, await self._commands.move(call, move_type))
+        return snapshot_reply(request, await self._commands.move(call, request.body, move_type))
 
     async def list_events(self, request: Request) -> Reply:
         query = request.query(shapes.EventsQuery)
@@ -102,16 +98,21 @@ class Handlers:
             async def write(text: bytes) -> None:
                 await send({"type": "http.response.body", "body": text, "more_body": True})
 
-            with (
-                request.departure() as gone,
-                suppress(Refused),
-            ):  # The reader reconnects, and is then told why.
+            async def pump() -> None:
                 await write(b"retry: 1000\n\n")
-                await stream.run(
-                    lambda version, snapshot: write(b"id: %d\ndata: %b\n\n" % (version, snapshot)),
-                    lambda: write(b": ping\n\n"),
-                    gone,
-                )
+                async with aclosing(stream):
+                    async for message in stream:
+                        if message.event:
+                            await write(b"event: revoked\ndata: {}\n\n")
+                        elif message.id and message.data:
+                            await write(b"id: %b\ndata: %b\n\n" % (message.id.encode(), message.data))
+                        else:
+                            await write(b": ping\n\n")
+
+            with request.departure() as gone:
+                pumping = asyncio.ensure_future(pump())
+                gone.add_done_callback(lambda _: pumping.cancel())
+                await asyncio.wait([pumping])
 
         return Reply(200, _STREAM_HEADERS, send_events)
 
@@ -120,31 +121,39 @@ class Handlers:
         return json_reply(await self._queries.record(read_call(request), version))
 
     async def rewind_table(self, request: Request) -> Reply:
-        return snapshot_reply(request, await self._commands.rewind(await write_call(request, "rewind")))
+        call = await write_call(request, "rewind")
+        body = await self._body(call, "rewind", requests.RewindRequest, request)
+        return snapshot_reply(request, await self._commands.rewind(call, body.version))
 
     async def reset_table(self, request: Request) -> Reply:
-        return snapshot_reply(
-            request, await self._commands.rewind(await write_call(request, "reset"), to_start=True)
-        )
+        call = await write_call(request, "reset")
+        await self._body(call, "rewind", requests.EmptyRequest, request)
+        return snapshot_reply(request, await self._commands.rewind(call, 0))
 
     async def join_table(self, request: Request) -> Reply:
-        return snapshot_reply(
-            request, await self._commands.join(await write_call(request, "join", guards_tokens=True))
-        )
+        call = await write_call(request, "join", guards_tokens=True)
+        body = await self._body(call, "join", requests.JoinRequest, request)
+        return snapshot_reply(request, await self._commands.join(call, body))
 
     async def start_table(self, request: Request) -> Reply:
-        return snapshot_reply(request, await self._commands.start(await write_call(request, "start")))
+        call = await write_call(request, "start")
+        await self._body(call, "start", requests.EmptyRequest, request)
+        return snapshot_reply(request, await self._commands.start(call))
 
     async def change_seat(self, request: Request) -> Reply:
         call = await write_call(request, None)
-        return snapshot_reply(request, await self._commands.change_seat(call, request.path["seat"]))
+        body = await self._body(call, "seat", requests.SeatChangeRequest, request)
+        return snapshot_reply(request, await self._commands.change_seat(call, request.path["seat"], body))
 
     async def close_table(self, request: Request) -> Reply:
-        return snapshot_reply(request, await self._commands.close(await write_call(request, "close")))
+        call = await write_call(request, "close")
+        await self._body(call, "close", requests.EmptyRequest, request)
+        return snapshot_reply(request, await self._commands.close(call))
 
     async def rematch_table(self, request: Request) -> Reply:
-        answer = await self._commands.rematch(await write_call(request, "rematch"), self._meter(request))
-        return snapshot_reply(request, answer, located=True)
+        call = await write_call(request, "rematch")
+        await self._body(call, "rematch", requests.EmptyRequest, request)
+        return snapshot_reply(request, await self._commands.rematch(call, self._meter(request)), located=True)
 
     async def check_health(self, request: Request) -> Reply:
         return json_reply(shapes.Health())

@@ -6,8 +6,7 @@ from typing import Any
 
 from cardtable.api.messages import JSON_TYPE, PRIVATE, Reply, Request
 from cardtable.errors import invalid
-from cardtable.runtime.calls import Answer, Call
-from cardtable.runtime.derived import RetryKey
+from cardtable.runtime.calls import Answer, Call, RetryKey
 from cardtable.runtime.limits import paced
 from cardtable.tables.access import digest
 from cardtable.tables.snapshot import to_json
@@ -44,7 +43,7 @@ async def write_call(request: Request, action: str | None, *, guards_tokens: boo
     versions = None if if_match is None or if_match == "*" else _versions(if_match)
     secret = request.header(b"idempotency-key") if action else None
     if secret is None:
-        return Call(table_id, token_hash, request.body, versions)
+        return Call(table_id, token_hash, versions)
     shortest = SHORTEST_SECRET_KEY if guards_tokens else 1
     if not shortest <= len(secret) <= LONGEST_KEY:
         raise invalid(
@@ -53,7 +52,7 @@ async def write_call(request: Request, action: str | None, *, guards_tokens: boo
     body = request.body
     is_flat = isinstance(body, dict) and not any(isinstance(value, dict | list) for value in body.values())
     request_hash = await _fingerprint([action, token_hash, body], may_be_long=not is_flat)
-    return Call(table_id, token_hash, request.body, versions, RetryKey(digest(secret), request_hash), secret)
+    return Call(table_id, token_hash, versions, RetryKey(digest(secret), request_hash), secret)
 
 
 async def _fingerprint(value: Any, *, may_be_long: bool) -> str:

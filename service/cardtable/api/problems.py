@@ -54,6 +54,8 @@ KINDS = {
     "Overloaded": Kind(
         503, "A queue is full. Nothing changed: repeat the request after Retry-After seconds."
     ),
+    "AlreadySeated": Kind(409, "That ref has a seat at this table already."),
+    "TableUnreadable": Kind(503, "The log is intact, but this release cannot rebuild it."),
     "TableDamaged": Kind(503, "This table's stored log is damaged. Other tables are not affected."),
 }
 _RETRY_SECONDS = {"StorageUnavailable": 1, "Overloaded": 1, "TableDamaged": 3600}

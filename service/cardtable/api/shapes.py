@@ -8,7 +8,7 @@ from cardtable.catalog import PresetInfo
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Status
 from cardtable.input.fields import OMITTED_IF_NULL, spelled
-from cardtable.tables.snapshot import TableSummary
+from cardtable.tables.views import TableList as TableList
 
 _Limit = Annotated[int, Field(ge=1, le=1000, description="How many at most.")]
 
@@ -53,12 +53,6 @@ class ListingQuery:
 @frozen
 class PresetList:
     presets: tuple[PresetInfo, ...]
-
-
-@frozen
-class TableList:
-    tables: list[TableSummary]
-    next: str | None
 
 
 @frozen

@@ -28,14 +28,18 @@ def verify(database: Database = None) -> None:
             for table_id in progress:
                 finding = audit(store, table_id, listed=listed)
                 versions += finding.versions
-                if finding.damage or finding.disagreement:
+                if finding.damage or finding.disagreement or finding.beyond_us:
                     faults[table_id] = finding
 
     for table_id, finding in faults.items():
-        print(one_line(f"Table {table_id} is damaged: {finding.damage or finding.disagreement}."))
+        verdict = "cannot be rebuilt" if finding.beyond_us else "is damaged"
+        cause = finding.damage or finding.disagreement or finding.beyond_us
+        print(one_line(f"Table {table_id} {verdict}: {cause}."))
     checked = counted(len(table_ids) + len(lost), "table")
     if file_damage or any(finding.damage for finding in faults.values()):
         raise Mistake(f"{store.name} is damaged ({len(faults)} of {checked}). Restore it from a backup.")
+    if unread := sum(bool(finding.beyond_us) for finding in faults.values()):
+        raise Mistake(f"This release cannot rebuild {unread} of {checked}, though their logs are intact.")
     if faults:
         raise Mistake(
             f"Derived data is wrong for {len(faults)} of {checked}. If no version has been lost, stop the "

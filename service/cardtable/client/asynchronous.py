@@ -12,7 +12,7 @@ from cardtable.client.following import follow
 from cardtable.client.playing import play_to_end
 from cardtable.client.server import DEFAULT_URL, Server
 from cardtable.client.shapes import AnyMove, AsyncStrategy, Entry, Snapshot
-from cardtable.tables.snapshot import TableSummary
+from cardtable.tables.views import TableSummary
 
 
 class AsyncClient:

@@ -14,14 +14,14 @@ from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin, g
 from cardtable.catalog import PresetInfo
 from cardtable.client.shapes import Entry, Snapshot
 from cardtable.games.registry import GAMES
-from cardtable.tables import answer_types, snapshot
+from cardtable.tables import answer_types, views
 
 T = TypeVar("T")
 Reader = Callable[[Any], Any]
 Bound = Mapping[Any, Reader]  # The reader for each type variable.
 
-_OTHER_ENTRY = snapshot.Entry[SimpleNamespace, SimpleNamespace]
-_OTHER_SNAPSHOT = snapshot.Snapshot[str, Any, Any, SimpleNamespace, SimpleNamespace, SimpleNamespace]
+_OTHER_ENTRY = views.Entry[SimpleNamespace, SimpleNamespace]
+_OTHER_SNAPSHOT = views.Snapshot[str, Any, Any, SimpleNamespace, SimpleNamespace, SimpleNamespace]
 
 
 def read_as(model: type[T], value: Any) -> T:

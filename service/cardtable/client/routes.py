@@ -12,7 +12,7 @@ from cardtable.client.server import Server, header_text, path_part
 from cardtable.client.shapes import AnyMove, Snapshot, Tokens
 from cardtable.client.steps import Deliver, Flow, Send
 from cardtable.client.writing import require_move
-from cardtable.tables.snapshot import TableSummary
+from cardtable.tables.views import TableSummary
 
 _PAGE = 1000
 LONGEST_WAIT = 60

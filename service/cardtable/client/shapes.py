@@ -12,18 +12,18 @@ from cardtable.games.uno.events import UnoPublicEvent
 from cardtable.games.uno.moves import HiddenPlay, UnoMove
 from cardtable.games.uno.rules import UnoRules
 from cardtable.games.uno.view import UnoView
-from cardtable.tables import access, snapshot
+from cardtable.tables import access, views
 from cardtable.tables.events import TablePublicEvent
 
 _UnoEvent = UnoPublicEvent | TablePublicEvent
 _SkipBoEvent = SkipBoPublicEvent | TablePublicEvent
 
-UnoSnapshot = snapshot.Snapshot[Literal["uno"], UnoRules, UnoView, UnoMove, UnoMove | HiddenPlay, _UnoEvent]
-SkipBoSnapshot = snapshot.Snapshot[
+UnoSnapshot = views.Snapshot[Literal["uno"], UnoRules, UnoView, UnoMove, UnoMove | HiddenPlay, _UnoEvent]
+SkipBoSnapshot = views.Snapshot[
     Literal["skipbo"], SkipBoRules, SkipBoView, SkipBoMove, SkipBoMove, _SkipBoEvent
 ]
 Snapshot = UnoSnapshot | SkipBoSnapshot
-Entry = snapshot.Entry[UnoMove | HiddenPlay, _UnoEvent] | snapshot.Entry[SkipBoMove, _SkipBoEvent]
+Entry = views.Entry[UnoMove | HiddenPlay, _UnoEvent] | views.Entry[SkipBoMove, _SkipBoEvent]
 
 AnyMove = Move | Mapping[str, Any]
 # The argument is a snapshot. `Any` lets a strategy for one game ask for that game's.

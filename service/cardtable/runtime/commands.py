@@ -2,31 +2,42 @@
 
 import hmac
 import secrets
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from hashlib import sha256
-from typing import Any
+from typing import Any, Literal
 
 from cardtable.errors import Refused
-from cardtable.input.fields import read
+from cardtable.runtime.archive import no_such_table
 from cardtable.runtime.calls import Answer, Call
-from cardtable.runtime.derived import CHECKPOINT_EVERY, Draft
+from cardtable.runtime.draft import CHECKPOINT_EVERY, Draft
 from cardtable.runtime.ledger import TABLE_ID_BYTES, Ledger, Outcome
 from cardtable.runtime.limits import Gate, now, overloaded, paced
+from cardtable.runtime.rate import Charge, Rate
 from cardtable.tables import changes, creation, seating
-from cardtable.tables.access import Caller, Role, digest, find_caller, identify, require, viewer_of
-from cardtable.tables.due import has_only_bots
+from cardtable.tables.access import Caller, Role, audience_of, digest, find_caller, identify, require
 from cardtable.tables.presets import Presets, read_request
-from cardtable.tables.requests import EmptyRequest, RewindRequest
-from cardtable.tables.snapshot import Version
+from cardtable.tables.rematch import rematch
+from cardtable.tables.requests import JoinRequest, SeatChangeRequest
 from cardtable.tables.table import Table
 
-Act = Callable[[Table, Caller], Awaitable[Sequence[Table]]]
-Charge = Callable[[int], None]
-"""Counts new tables against the caller's rate, or refuses."""
+Action = Literal["move", "rewind", "join", "start", "close", "seat", "rematch"]
+Act = Callable[[Table, Caller], Table]
+"""Gives the next version, or the same one if nothing changes."""
 
 MOVES_A_TABLE = 100
 BOTS_ALONE_COST = 100
+SEAT_CHANGES_A_MINUTE = 60
+
+_WHO_MAY: Mapping[Action, tuple[Role, ...]] = {
+    "move": ("seat",),
+    "rewind": (),
+    "join": ("invite",),
+    "start": ("host",),
+    "close": ("host",),
+    "seat": ("seat", "host"),
+    "rematch": ("seat", "host"),
+}
 
 
 class Commands:
@@ -36,9 +47,10 @@ class Commands:
         self._id_salt = id_salt
         self._imports = Gate(1, 64, "long records")
         self._short_imports = Gate(16, 4096, "records")
+        self._seat_changes = Rate(SEAT_CHANGES_A_MINUTE, "One token may change a table's seats {} times")
 
-    async def create(self, call: Call, charge: Charge) -> Answer:
-        moves = call.body.get("moves") if isinstance(call.body, dict) else None
+    async def create(self, call: Call, body: object, charge: Charge) -> Answer:
+        moves = body.get("moves") if isinstance(body, dict) else None
         move_count = len(moves) if isinstance(moves, list) else 0
         charge(move_count // MOVES_A_TABLE)
         fresh = self._fresh(call.secret)
@@ -46,98 +58,128 @@ class Commands:
         if not outcome:
             gate = self._imports if move_count > CHECKPOINT_EVERY else self._short_imports
             async with gate if move_count else nullcontext():
-                outcome = await self._create(call, fresh, charge)
+                outcome = await self._create(call, body, fresh, charge)
         tokens = creation.tokens_of(outcome.latest.charter, fresh.secret)
-        first_token = next(iter(tokens.seats.values()), None) if tokens else None
-        return _answer(outcome, first_token and digest(first_token), {"tokens": tokens})
+        token = next(iter(tokens.seats.values()), None) if tokens and not outcome.latest.is_managed else None
+        return self._answer(outcome, call._replace(token_hash=token and digest(token)), {"tokens": tokens})
 
-    async def _create(self, call: Call, fresh: creation.Fresh, charge: Charge) -> Outcome:
+    async def _create(self, call: Call, body: object, fresh: creation.Fresh, charge: Charge) -> Outcome:
+        preset, request = read_request(self._presets, body)
+        if request.access == "managed":
+            _require_key(call, "A managed table")
+        if request.ref or any(seat.ref for seat in request.seats or ()):
+            _require_key(call, "A ref")
         draft = Draft()
-        async for table in paced(creation.create(*read_request(self._presets, call.body), fresh, now())):
-            if table.version == 0 and has_only_bots(table):
+        async for table in paced(creation.create(preset, request, fresh, now())):
+            if table.version == 0 and table.has_only_bots:
                 charge(BOTS_ALONE_COST - 1)
             draft.add(table)
-        if version := await self._ledger.commit(draft, call.key):
-            return Outcome(version, version.table)
+        if await self._ledger.commit(draft, call.key):
+            return Outcome(draft.latest[table.id], table)
         if replay := call.key and await self._ledger.replay(fresh.table_id, call.key):
             return replay
         raise overloaded("tables")
 
-    async def move(self, call: Call, move_type: str | None = None) -> Answer:
-        async def act(table: Table, caller: Caller) -> Sequence[Table]:
-            body = changes.with_move_type(call.body, move_type) if move_type else call.body
-            return [changes.submit_move(table, caller, body, now())]
+    async def move(self, call: Call, body: object, move_type: str | None = None) -> Answer:
+        """Only the table's game can type the body."""
 
-        return _answer(await self._change(call, ("seat",), act), call.token_hash)
+        def act(table: Table, caller: Caller) -> Table:
+            return changes.submit_move(table, caller, changes.with_move_type(body, move_type), now())
 
-    async def rewind(self, call: Call, *, to_start: bool = False) -> Answer:
-        async def act(table: Table, caller: Caller) -> Sequence[Table]:
-            if to_start:
-                read(EmptyRequest, call.body)
-            version = 0 if to_start else read(RewindRequest, call.body).version
-            past = await self._ledger.at(Version(table), version)
-            return [changes.rewind(table, past.table, now())]
+        return self._answer(await self._change(call, "move", act), call)
 
-        return _answer(await self._change(call, (), act), call.token_hash)
+    async def rewind(self, call: Call, version: int) -> Answer:
+        def decide(table: Table, past: Table) -> Sequence[Table]:
+            _admitted(call, "rewind", table)
+            return [changes.rewind(table, past, now())]
 
-    async def join(self, call: Call) -> Answer:
+        await self.admit(call, "rewind")  # Before the past is read.
+        return self._answer(
+            await self._ledger.change(call.table_id, decide, call.key, with_version=version), call
+        )
+
+    async def join(self, call: Call, request: JoinRequest) -> Answer:
+        if request.ref:
+            _require_key(call, "A ref")
         secret = call.secret or secrets.token_hex(32)
-
-        async def act(table: Table, caller: Caller) -> Sequence[Table]:
-            return [seating.join(table, call.body, secret, now())]
-
-        outcome = await self._change(call, ("invite",), act)
+        outcome = await self._change_seats(
+            call, "join", lambda table, _: seating.join(table, request, secret, now())
+        )
         token = seating.join_token(outcome.latest, secret)
         identify(outcome.latest, digest(token))  # A seat that was freed since gets no replay.
-        return _answer(outcome, digest(token), {"token": token})
+        return self._answer(outcome, call._replace(token_hash=digest(token)), {"token": token})
 
     async def start(self, call: Call) -> Answer:
-        return await self._as_host(call, seating.start)
+        return self._answer(
+            await self._change(call, "start", lambda table, _: seating.start(table, now())), call
+        )
 
     async def close(self, call: Call) -> Answer:
-        return await self._as_host(call, changes.close)
+        return self._answer(
+            await self._change(call, "close", lambda table, _: changes.close(table, now())), call
+        )
 
-    async def change_seat(self, call: Call, seat: str) -> Answer:
-        async def act(table: Table, caller: Caller) -> Sequence[Table]:
-            return [seating.change_seat(table, caller, seat, call.body, now())]
+    async def change_seat(self, call: Call, seat: str, request: SeatChangeRequest) -> Answer:
+        def act(table: Table, caller: Caller) -> Table:
+            return seating.change_seat(table, caller, seat, request, now())
 
-        return _answer(await self._change(call, ("seat", "host"), act), call.token_hash)
+        return self._answer(await self._change_seats(call, "seat", act), call)
+
+    async def remove_seat(self, call: Call, seat: str) -> Answer:
+        def act(table: Table, caller: Caller) -> Table:
+            return seating.remove_seat(table, caller, seat, now())
+
+        return self._answer(await self._change(call, "seat", act), call)
 
     async def rematch(self, call: Call, charge: Charge) -> Answer:
         """The request that makes the table gets its version 0; any later one gets it as it is by then."""
         fresh = self._fresh(None)
 
-        async def act(table: Table, caller: Caller) -> Sequence[Table]:
-            read(EmptyRequest, call.body)
+        def decide(table: Table) -> Sequence[Table]:
+            _admitted(call, "rematch", table)
             if table.rematch:
                 return ()
-            old, new = creation.rematch(table, fresh, now())
-            charge(BOTS_ALONE_COST if has_only_bots(new) else 1)
+            new, old = rematch(table, fresh, now())
+            charge(BOTS_ALONE_COST if new.has_only_bots else 1)
             return new, old
 
-        outcome = await self._change(call, ("seat", "host"), act)
+        outcome = await self._ledger.change(call.table_id, decide, call.key)
         latest = await self._ledger.latest(outcome.version.table.rematch or "")
-        made_it = outcome.replayed or latest.table.id == fresh.table_id
-        version = await self._ledger.at(latest, 0) if made_it else latest
-        return _answer(Outcome(version, latest.table, outcome.replayed), call.token_hash)
+        version = await self._ledger.at(latest, 0) if outcome.replayed or outcome.appended else latest
+        return self._answer(Outcome(version, latest.table, outcome.replayed), call)
 
-    async def _as_host(self, call: Call, change: Callable[[Table, int], Table]) -> Answer:
-        async def act(table: Table, caller: Caller) -> Sequence[Table]:
-            read(EmptyRequest, call.body)
-            return [change(table, now())]
+    async def delete(self, table_id: str) -> None:
+        if not await self._ledger.delete([table_id]):
+            raise no_such_table()
 
-        return _answer(await self._change(call, ("host",), act), call.token_hash)
+    async def admit(self, call: Call, action: Action) -> None:
+        """Raises whatever refuses this caller before a body is looked at. It changes nothing."""
 
-    async def _change(self, call: Call, roles: tuple[Role, ...], act: Act) -> Outcome:
-        async def decide(table: Table) -> Sequence[Table]:
-            caller = identify(table, call.token_hash)
-            require(caller, roles)
-            if call.if_match is not None and str(table.version) not in call.if_match:
-                detail = f"The table has moved on to version {table.version}. Read it again, then decide."
-                raise Refused("VersionConflict", detail, {"version": table.version})
-            return await act(table, caller)
+        def decide(table: Table) -> Sequence[Table]:
+            _admitted(call, action, table)
+            return ()
 
-        return await self._ledger.change(call.table_id, decide, call.key, call.token_hash)
+        await self._ledger.change(call.table_id, decide, call.key)
+
+    async def _change(self, call: Call, action: Action, act: Act) -> Outcome:
+        def decide(table: Table) -> Sequence[Table]:
+            changed = act(table, _admitted(call, action, table))
+            return () if changed is table else (changed,)
+
+        return await self._ledger.change(call.table_id, decide, call.key)
+
+    async def _change_seats(self, call: Call, action: Action, act: Act) -> Outcome:
+        """Each change makes the other seats' If-Match fail, so a token may append only so many."""
+        if call.token_hash is None:
+            return await self._change(call, action, act)
+        charge, counts = self._seat_changes.meter(f"{call.table_id[:64]}/{call.token_hash}"), False
+        try:
+            charge(1)
+            outcome = await self._change(call, action, act)
+            counts = outcome.appended and not outcome.latest.is_open
+            return outcome
+        finally:
+            charge(0 if counts else -1)
 
     def _fresh(self, key: str | None) -> creation.Fresh:
         """A keyed create has one possible id, so that its retry finds the table."""
@@ -145,12 +187,34 @@ class Commands:
         table_id = hmac.new(self._id_salt.encode(), secret.encode(), sha256).digest()[:TABLE_ID_BYTES].hex()
         return creation.Fresh(table_id, seed=secrets.token_hex(32), salt=secrets.token_hex(16), secret=secret)
 
+    def _answer(self, outcome: Outcome, call: Call, extra: Mapping[str, Any] | None = None) -> Answer:
+        """A replay is drawn as the first answer was, unless the token has been revoked since."""
+        table, latest = outcome.version.table, outcome.latest
+        audience = audience_of(
+            table, find_caller(latest, call.token_hash, call.has_api_key), call.has_api_key
+        )
+        snapshot = self._ledger.cache.snapshot(outcome.version, audience)
+        is_private = call.has_api_key or not table.is_open
+        return Answer(
+            table.id,
+            table.version,
+            snapshot,
+            table.version == latest.version,
+            is_private,
+            outcome.replayed,
+            extra,
+        )
 
-def _answer(outcome: Outcome, token_hash: str | None, extra: Mapping[str, Any] | None = None) -> Answer:
-    """A replay is drawn as the first answer was, unless the token has been revoked since."""
-    table = outcome.version.table
-    viewer = viewer_of(table, find_caller(outcome.latest, token_hash))
-    is_latest = table.version == outcome.latest.version
-    return Answer(
-        table.id, table.version, outcome.version.snapshot(viewer), is_latest, outcome.replayed, extra
-    )
+
+def _admitted(call: Call, action: Action, table: Table) -> Caller:
+    caller = call.caller_at(table)
+    require(caller, _WHO_MAY[action])
+    if call.if_match is not None and str(table.version) not in call.if_match:
+        detail = f"The table has moved on to version {table.version}. Read it again, then decide."
+        raise Refused("VersionConflict", detail, {"version": table.version})
+    return caller
+
+
+def _require_key(call: Call, what: str) -> None:
+    if not call.has_api_key:
+        raise Refused("ApiKeyRequired", f"{what} needs a server with an API key, and that key as X-API-Key.")

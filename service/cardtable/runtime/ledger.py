@@ -1,123 +1,157 @@
 """The one way in which tables are read and changed: load, decide, append, and again on a conflict."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, suppress
 from typing import NamedTuple
 
-from cardtable.errors import Refused
-from cardtable.runtime.archive import Archive
-from cardtable.runtime.derived import CHECKPOINT_EVERY, Draft, RetryKey
-from cardtable.runtime.limits import Queues, Turn, overloaded
+from cardtable.errors import Refused, invalid
+from cardtable.runtime.archive import Archive, Diverged, no_such_table
+from cardtable.runtime.cache import Cache, CachedTable
+from cardtable.runtime.calls import RetryKey
+from cardtable.runtime.draft import CHECKPOINT_EVERY, Draft
+from cardtable.runtime.limits import KeyedLock, Queues, overloaded
 from cardtable.runtime.metrics import Metrics
 from cardtable.runtime.reader import Reader
-from cardtable.runtime.versions import Cache, Watchers
+from cardtable.runtime.watchers import Watchers
 from cardtable.runtime.writer import Writer
 from cardtable.store.log import Store
-from cardtable.tables.access import find_caller, viewer_of
-from cardtable.tables.snapshot import Version
+from cardtable.store.rows import Head
 from cardtable.tables.table import Table
 
 TABLE_ID_BYTES = 16
 _TABLE_ID = re.compile(r"[0-9a-f]{32}")
 _MOST_ATTEMPTS = 25
+_MOST_ROWS_IN_A_BATCH = 250
 # Someone who may not act learns nothing from a key, and a freed seat's token gets no answer replayed.
-_NEVER_REPLAYED = frozenset({"TokenRequired", "InvalidToken", "Forbidden"})
+_NEVER_REPLAYED = frozenset({"TokenRequired", "InvalidToken", "Forbidden", "ApiKeyRequired"})
 
-Decide = Callable[[Table], Awaitable[Sequence[Table]]]
-"""Gives the versions to append, this table's last, or none if there is nothing to do."""
+Decide = Callable[..., Sequence[Table]]
+"""From the latest table to the versions to append, its own last; or to none if there is nothing to do."""
 
 
 class Outcome(NamedTuple):
-    version: Version
+    version: CachedTable
     latest: Table
     replayed: bool = False
+    appended: bool = False
 
 
 class Ledger:
-    def __init__(self, store: Store, metrics: Metrics) -> None:
+    def __init__(self, store: Store, metrics: Metrics, cache_bytes: int) -> None:
         self.store = store
         self.metrics = metrics
         self.read = Reader(store)
         self.writer = Writer(store, metrics)
         self.archive = Archive(store, self.read)
-        self.cache = Cache()
+        self.cache = Cache(cache_bytes)
         self.watchers = Watchers()
-        self.on_commit: list[Callable[[Table], None]] = []
-        self._turns: Queues = {}
+        self.on_commit: list[Callable[[CachedTable], None]] = []
+        self.on_load: list[Callable[[Table], None]] = []
+        self.on_delete: list[Callable[[str], None]] = []
+        self._locks: Queues = {}
 
-    async def latest(self, table_id: str) -> Version:
+    async def latest(self, table_id: str) -> CachedTable:
         cached = self.cache.get(table_id)
-        if cached and (not self.store.shared or await self._head(table_id) == cached.table.version):
-            self.metrics.cache_hits += 1
+        if cached and (not self.store.shared or await self.read(self.store.latest, table_id) == cached.head):
+            self.metrics.count_cache(hit=True)
             return cached
-        async with Turn(self._turns, table_id):
+        async with KeyedLock(self._locks, table_id):
             return await self._load(table_id, confirm=self.store.shared)
 
-    async def at(self, latest: Version, version: int) -> Version:
+    async def at(self, latest: CachedTable, version: int) -> CachedTable:
         head = latest.table.version
         if version > head:
             raise Refused("VersionNotFound", f"This table has versions 0 to {head}, and no later one yet.")
-        return latest if version == head else Version(await self.archive.table_at(latest.table.id, version))
+        return latest if version == head else await self.archive.load(latest.table.id, version)
 
     async def change(
-        self, table_id: str, decide: Decide, key: RetryKey | None = None, token_hash: str | None = None
+        self, table_id: str, decide: Decide, key: RetryKey | None = None, *, with_version: int | None = None
     ) -> Outcome:
-        """The cache is trusted for an append, which the log's key checks, but confirmed for anything else."""
-        async with Turn(self._turns, table_id):
+        """The cache is trusted for an append, which the store checks, and confirmed for any other answer.
+
+        Given `with_version`, `decide` also gets the table as it was then.
+        """
+        async with KeyedLock(self._locks, table_id):
             conflicted = False
-            confirm = False
-            for _ in range(_MOST_ATTEMPTS):
-                current = await self._load(table_id, confirm=confirm)
-                refused: Refused | None = None
+            for attempt in range(_MOST_ATTEMPTS):
+                current = await self._load(table_id, confirm=attempt > 0)
                 try:
-                    tables = await decide(current.table)
+                    past = () if with_version is None else ((await self.at(current, with_version)).table,)
+                    tables, refused = decide(current.table, *past), None
                 except Refused as error:
                     tables, refused = (), error
-                if not tables and self.store.shared and not confirm:
-                    confirm = True
+                may_be_retry = key and (conflicted or not tables or current.made_by(key))
+                if self.store.shared and attempt == 0 and (may_be_retry or not tables):
                     continue
                 admitted = refused is None or refused.code not in _NEVER_REPLAYED
-                may_be_retry = admitted and (conflicted or not tables)
-                if key and may_be_retry and (replay := await self.replay(table_id, key, current)):
+                if key and may_be_retry and admitted and (replay := await self._replay(current, key)):
                     return replay
                 if refused:
                     raise refused
                 if not tables:
                     return Outcome(current, current.table)
-                draft = Draft()
+                draft = Draft(current)
                 for table in tables:
                     draft.add(table)
-                if committed := await self.commit(draft, key, current, token_hash):
-                    return Outcome(committed, committed.table)
-                conflicted = confirm = True
+                if await self.commit(draft, key):
+                    return Outcome(draft.latest[table_id], tables[-1], appended=True)
+                conflicted = True
             raise overloaded("changes to this table")
 
-    async def commit(
-        self, draft: Draft, key: RetryKey | None, before: Version | None = None, token_hash: str | None = None
-    ) -> Version | None:
-        """Appends and publishes. Gives the draft's last version, or None if another writer was first."""
-        versions = [Version(table, before) for table in draft.tables.values()]
-        # Snapshots written now, with other moves', cost less than between one socket write and the next.
-        newest = versions[-1]
-        for viewer in self.watchers.viewers(newest.table.id):
-            newest.snapshot(viewer)
-        if token_hash:
-            newest.snapshot(viewer_of(newest.table, find_caller(newest.table, token_hash)))
+    async def commit(self, draft: Draft, key: RetryKey | None) -> bool:
+        """Appends and publishes. Gives False if the log is no longer as the draft found it."""
+        append = draft.finish(key)
+        for row in append.rows:
+            if cause := self.store.unstorable(row.entry):
+                raise invalid("body", f"A name or text in it cannot be stored: {cause}.")
 
-        def on_outcome(stands: bool) -> None:
-            for version in versions:
+        def on_outcome(stands: bool | None) -> None:
+            for table_id, cached in draft.latest.items():
                 if stands:
-                    self._publish(version)
+                    self._publish(cached)
                     for listener in self.on_commit:
-                        listener(version.table)
-                elif not self.store.shared:  # A shared store's head is asked anyway.
-                    self.cache.evict(version.table.id)
+                        listener(cached)
+                elif stands is None and not self.store.shared:  # A shared store's head is asked anyway.
+                    self.cache.evict(table_id)
 
-        append = draft.finish(key, before.table if before else None)
-        return newest if await self.writer.append(append, on_outcome) else None
+        if len(append.rows) <= _MOST_ROWS_IN_A_BATCH:
+            return await self.writer.append(append, on_outcome)
+        stands = await self.writer.run(lambda: self.store.append_long(append), rows=len(append.rows))
+        on_outcome(stands)  # The table is new, so no one could miss this if the caller has gone.
+        return stands
 
-    async def replay(self, table_id: str, key: RetryKey, known: Version | None = None) -> Outcome | None:
-        """The version that this key made, if any. Whoever holds the table's turn passes `known`."""
+    async def replay(self, table_id: str, key: RetryKey) -> Outcome | None:
+        """The version that this key made, if any."""
+        async with KeyedLock(self._locks, table_id):
+            if await self.read(self.store.find_key, table_id, key.key_hash) is None:
+                return None
+            return await self._replay(await self._load(table_id, confirm=self.store.shared), key)
+
+    async def delete(self, table_ids: Sequence[str], unchanged_since: int | None = None) -> list[str]:
+        """Gives the tables that were removed."""
+
+        def evict() -> None:
+            for table_id in table_ids:
+                self.cache.evict(table_id)
+
+        valid = sorted(filter(_TABLE_ID.fullmatch, table_ids))
+        async with AsyncExitStack() as locks:
+            for table_id in valid:
+                await locks.enter_async_context(KeyedLock(self._locks, table_id))
+            removed = await self.writer.run(lambda: self.store.delete(valid, unchanged_since), evict)
+        for table_id in removed:
+            self.watchers.end(table_id)
+            for listener in self.on_delete:
+                listener(table_id)
+        return removed
+
+    async def _replay(self, current: CachedTable, key: RetryKey) -> Outcome | None:
+        table_id = current.table.id
+        if made := current.made_by(key):
+            return Outcome(
+                current if made is current.table else CachedTable(made), current.table, replayed=True
+            )
         found = await self.read(self.store.find_key, table_id, key.key_hash)
         if found is None:
             return None
@@ -126,35 +160,43 @@ class Ledger:
             raise Refused(
                 "IdempotencyKeyReused", "That Idempotency-Key was used for another request: send a new one."
             )
-        if known is None:
-            known = await self.latest(table_id)
-        elif known.table.version < version:
-            known = await self._load(table_id, confirm=True)
-        return Outcome(await self.at(known, version), known.table, replayed=True)
+        if current.table.version < version:
+            current = await self._load(table_id, confirm=True)
+        return Outcome(await self.at(current, version), current.table, replayed=True)
 
-    async def _load(self, table_id: str, *, confirm: bool) -> Version:
-        """The caller holds the table's turn."""
+    async def _load(self, table_id: str, *, confirm: bool) -> CachedTable:
+        """The caller holds the table's lock."""
+        if not _TABLE_ID.fullmatch(table_id):
+            raise no_such_table()
         cached = self.cache.get(table_id)
-        head = await self._head(table_id) if confirm or cached is None else cached.table.version
-        if cached and head == cached.table.version:
-            self.metrics.cache_hits += 1
+        head = await self.read(self.store.latest, table_id) if cached and confirm else None
+        if cached and (not confirm or head == cached.head):
+            self.metrics.count_cache(hit=True)
             return cached
-        self.metrics.cache_misses += 1
-        if cached and 0 < head - cached.table.version <= CHECKPOINT_EVERY:
-            async for table in self.archive.following(cached.table, head):
-                loaded = self._publish(Version(table))
-            return loaded
-        if cached:
-            self.cache.evict(table_id)
-        return self._publish(Version(await self.archive.table_at(table_id, head)))
+        self.metrics.count_cache(hit=False)
+        loaded = await self._catch_up(cached, head) if cached else None
+        loaded = self._publish(loaded or await self.archive.load(table_id))
+        for listener in self.on_load:
+            listener(loaded.table)
+        return loaded
 
-    async def _head(self, table_id: str) -> int:
-        head = await self.read(self.store.head, table_id) if _TABLE_ID.fullmatch(table_id) else None
-        if head is None:
-            raise Refused("TableNotFound", "There is no table with that id.")
-        return head
+    async def _catch_up(self, cached: CachedTable, head: Head | None) -> CachedTable | None:
+        """With what other nodes have written. None if the table must be loaded afresh."""
+        table_id = cached.table.id
+        if head is not None and head.version > cached.table.version:
+            with suppress(Diverged):
+                last = min(head.version, cached.table.version + CHECKPOINT_EVERY)
+                tables = [table async for table in self.archive.following(cached.table, last)]
+                if last < head.version:
+                    return None
+                for table in tables[:-1]:
+                    self.watchers.publish(CachedTable(table))
+                return CachedTable(tables[-1], head.checksum)
+        self.cache.evict(table_id)
+        self.watchers.end(table_id)
+        return None
 
-    def _publish(self, version: Version) -> Version:
-        self.cache.put(version)
-        self.watchers.publish(version)
-        return version
+    def _publish(self, cached: CachedTable) -> CachedTable:
+        self.cache.put(cached)
+        self.watchers.publish(cached)
+        return cached

@@ -3,14 +3,17 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Hashable, Iterable
 from typing import TypeVar
 
 from cardtable.errors import Refused
 
 T = TypeVar("T")
 
-_SLICE_SECONDS = 0.002
+Queues = dict[Hashable, deque[asyncio.Future[None]]]
+
+_SLICE_SECONDS = 0.0003
+_next_slices: Queues = {}
 
 
 def now() -> int:
@@ -32,7 +35,9 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
     for item in items:
         yield item
         if time.perf_counter() >= pause_at:
-            await asyncio.sleep(0)
+            # All long work takes turns, so that a move waits for one slice however many jobs there are.
+            async with KeyedLock(_next_slices, asyncio.get_running_loop(), "long jobs"):
+                await asyncio.sleep(0)
             pause_at = time.perf_counter() + _SLICE_SECONDS
 
 
@@ -62,33 +67,31 @@ class Gate:
         self._semaphore.release()
 
 
-Queues = dict[str, deque[asyncio.Future[None]]]
+class KeyedLock:
+    """A lock for one key among many, such as a table's id. Its queue exists only while it is held."""
 
-
-class Turn:
-    """One table's turn to be changed or loaded. Its queue exists only while someone holds the turn."""
-
-    __slots__ = ("_queues", "_table_id")
+    __slots__ = ("_key", "_queues", "_what")
 
     MOST_WAITING = 1000
 
-    def __init__(self, queues: Queues, table_id: str) -> None:
+    def __init__(self, queues: Queues, key: Hashable, what: str = "requests for this table") -> None:
         self._queues = queues
-        self._table_id = table_id
+        self._key = key
+        self._what = what
 
     async def __aenter__(self) -> None:
-        queue = self._queues.get(self._table_id)
+        queue = self._queues.get(self._key)
         if queue is None:
-            self._queues[self._table_id] = deque()
+            self._queues[self._key] = deque()
             return
         if len(queue) >= self.MOST_WAITING:
-            raise overloaded("requests for this table")
+            raise overloaded(self._what)
         called = asyncio.get_running_loop().create_future()
         queue.append(called)
         try:
             await called
         except asyncio.CancelledError:
-            if not called.cancelled():  # The turn had just become ours.
+            if not called.cancelled():  # The lock had just become ours.
                 self._pass_on()
             raise
 
@@ -96,10 +99,10 @@ class Turn:
         self._pass_on()
 
     def _pass_on(self) -> None:
-        queue = self._queues[self._table_id]
+        queue = self._queues[self._key]
         while queue:
             following = queue.popleft()
             if not following.cancelled():
                 following.set_result(None)
                 return
-        del self._queues[self._table_id]
+        del self._queues[self._key]

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import accumulate
 
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -41,6 +42,24 @@ class Metrics(Collector):
         self.registry = CollectorRegistry()
         self.registry.register(self)
         ProcessCollector(registry=self.registry)
+
+    def count_move(self, game: str, by: str) -> None:
+        self.moves[game, by] += 1
+
+    def count_batch(self, size: int) -> None:
+        self.batches.observe(size)
+
+    def count_cache(self, hit: bool) -> None:
+        self.cache_hits += hit
+        self.cache_misses += not hit
+
+    @contextmanager
+    def open_stream(self) -> Iterator[None]:
+        self.open_streams += 1
+        try:
+            yield
+        finally:
+            self.open_streams -= 1
 
     def collect(self) -> Iterator[Metric]:
         requests = {(method, route, str(status)): n for (method, route, status), n in self.requests.items()}

@@ -1,109 +1,183 @@
-"""Bots and turn timers. The database knows what is due, so they outlive a restart or a node."""
+"""Bots and timers. The database knows what is due, so they outlive a restart or a node."""
 
 import asyncio
 import logging
+import time
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from cardtable.errors import Refused
 from cardtable.runtime.ledger import Ledger
 from cardtable.runtime.limits import now
-from cardtable.tables.due import has_only_bots, next_due, play_due
+from cardtable.runtime.unreadable import frames_of
+from cardtable.tables.due import Due, next_due, play_due
 from cardtable.tables.table import Table
 
 logger = logging.getLogger("cardtable")
 
 # Whatever does not fit in memory is found again by the sweep.
-MOST_PLANNED = 10_000
+MOST_PLANNED = 100_000
 _SWEEP_SECONDS = 0.25
 _SWEEP_TABLES = 1000
 # On a shared store the node that made a version has this long to act on it, before any other does.
 _OWNER_GRACE_MS = 1000
 _BROKEN_TABLE_SECONDS = 60
-# Few workers for tables that no person plays at, so that clients' moves go first.
-_WORKERS_FOR_PEOPLE, _WORKERS_FOR_BOTS = 32, 4
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 4.0
+_STEP_MS = 1000  # Clocks that differ by more have been stepped.
+_ATTENDED_MS = 60_000
+# Few workers for what no one waits for, so that clients' moves go first.
+_URGENT_WORKERS, _OTHER_WORKERS = 32, 4
+_URGENT, _ATTENDED, _UNATTENDED = range(3)
+
+
+@dataclass(slots=True, eq=False)
+class _Plan:
+    table_id: str
+    due: Due | None  # None until the table has been loaded.
+    rank: int = _UNATTENDED
+    timer: asyncio.TimerHandle | None = None  # None once it is in a queue.
+
+
+_Queue = asyncio.PriorityQueue[tuple[int, int, _Plan]]
 
 
 class Scheduler:
+    """It waits by the event loop's clock, which is never stepped, and a wait that has run out stays so."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._timers: dict[str, asyncio.TimerHandle] = {}
-        self._with_people = asyncio.Queue[str]()
-        self._only_bots = asyncio.Queue[str]()
-        self._queued: dict[str, int | None] = {}  # The version to act on, if known.
-        self._broken: set[str] = set()
-        ledger.on_commit.append(self.plan)
+        self._started_at, self._started_tick = now(), time.monotonic()
+        self._plans: dict[str, _Plan] = {}
+        self._urgent, self._others = _Queue(), _Queue()
+        self._arrivals = count()
+        self._pause = 0.0  # While the database fails.
+        self._probing = asyncio.Lock()
+        self._grace = _OWNER_GRACE_MS if ledger.store.shared else 0
+        ledger.on_commit.append(lambda cached: self._plan(cached.table))
+        ledger.on_load.append(lambda table: self._plan(table, self._grace))
+        ledger.on_delete.append(self._drop)
 
     def jobs(self) -> list[Coroutine[Any, Any, None]]:
-        queues = [self._with_people] * _WORKERS_FOR_PEOPLE + [self._only_bots] * _WORKERS_FOR_BOTS
+        self._started_at, self._started_tick = now(), time.monotonic()
+        queues = [self._urgent] * _URGENT_WORKERS + [self._others] * _OTHER_WORKERS
         return [self._sweep(), *map(self._work, queues)]
 
-    def plan(self, table: Table) -> None:
-        if timer := self._timers.pop(table.id, None):
-            timer.cancel()
-        due = next_due(table)
-        if due is None:
-            return
-        queue = self._only_bots if has_only_bots(table) else self._with_people
-        seconds = (due.at - now()) / 1000
-        if seconds <= 0:
-            self._enqueue(queue, table.id, table.version)
-        elif len(self._timers) < MOST_PLANNED:
-            loop = asyncio.get_running_loop()
-            self._timers[table.id] = loop.call_later(seconds, self._enqueue, queue, table.id, table.version)
+    def hurry(self, table: Table) -> None:
+        """For a table that someone has begun to watch."""
+        plan = self._plans.get(table.id)
+        if plan and plan.timer is None and plan.rank != _URGENT:
+            plan.rank = _URGENT
+            self._enqueue(plan)
 
-    def _enqueue(self, queue: asyncio.Queue[str], table_id: str, version: int | None) -> None:
-        if timer := self._timers.pop(table_id, None):
-            timer.cancel()
-        if table_id not in self._queued:
-            if queue.qsize() >= MOST_PLANNED:
-                return
-            queue.put_nowait(table_id)
-        self._queued[table_id] = version
+    def _plan(self, table: Table, grace: int = 0) -> None:
+        due, plan = self._next_due(table), self._plans.get(table.id)
+        if plan and plan.due == due:  # Other writes must not put it off.
+            return
+        self._drop(table.id)
+        if due is None or len(self._plans) >= MOST_PLANNED:
+            return
+        plan = self._plans[table.id] = _Plan(table.id, due, _rank(table, due))
+        self._enqueue_after((min(due.at - now(), due.at - due.since) + grace) / 1000, plan)
+
+    def _next_due(self, table: Table) -> Due | None:
+        started_at = now() - round((time.monotonic() - self._started_tick) * 1000)
+        if abs(started_at - self._started_at) > _STEP_MS:
+            self._started_at = started_at
+        return next_due(table, self._started_at)
+
+    def _drop(self, table_id: str) -> None:
+        plan = self._plans.pop(table_id, None)
+        if plan and plan.timer:
+            plan.timer.cancel()
+
+    def _enqueue_after(self, seconds: float, plan: _Plan) -> None:
+        if seconds <= 0:
+            self._enqueue(plan)
+        else:  # A little late, as the loop's clock counts whole milliseconds.
+            plan.timer = asyncio.get_running_loop().call_later(seconds + 0.002, self._enqueue, plan)
+
+    def _enqueue(self, plan: _Plan) -> None:
+        plan.timer = None
+        if plan.table_id in self._ledger.watchers.seen:
+            plan.rank = _URGENT
+        queue = self._urgent if plan.rank == _URGENT else self._others
+        queue.put_nowait((plan.rank, next(self._arrivals), plan))
 
     async def _sweep(self) -> None:
-        store = self._ledger.store
-        grace = _OWNER_GRACE_MS if store.shared else 0
+        store, read = self._ledger.store, self._ledger.read
         while True:
+            found = []
             with suppress(Refused):
-                for table_id in await self._ledger.read(
-                    store.due, now() - grace, _SWEEP_TABLES + len(self._broken)
-                ):
-                    if table_id not in self._queued and table_id not in self._broken:
-                        self._enqueue(self._with_people, table_id, None)
-            await asyncio.sleep(_SWEEP_SECONDS)
+                most = _SWEEP_TABLES + len(self._plans)
+                found = await read(store.due, now() - self._grace, most)
+                found += await read(store.due_from_the_future, now() + _STEP_MS, most)
+            for table_id in found:
+                if table_id not in self._plans and len(self._plans) < MOST_PLANNED + _SWEEP_TABLES:
+                    self._plans[table_id] = _Plan(table_id, None)
+                    self._enqueue(self._plans[table_id])
+            await asyncio.sleep(_SWEEP_SECONDS * (1 + len(found) // _SWEEP_TABLES))
 
-    async def _work(self, queue: asyncio.Queue[str]) -> None:
+    async def _work(self, queue: _Queue) -> None:
         while True:
-            table_id = await queue.get()
+            *_, plan = await queue.get()
+            if self._plans.get(plan.table_id) is not plan:
+                continue
             try:
-                await self._act(table_id, self._queued.pop(table_id))
+                await self._act(plan)
             except Refused as refused:
-                if refused.code not in ("StorageUnavailable", "Overloaded"):
-                    self._set_aside(table_id, refused.code)
+                if refused.code in ("StorageUnavailable", "Overloaded"):
+                    await self._back_off()
+                    self._try_again(plan, 0)
+                elif refused.code == "TableNotFound":
+                    self._drop(plan.table_id)
+                else:
+                    self._set_aside(plan, refused.code)
             except Exception as error:
-                self._set_aside(table_id, type(error).__name__)
+                self._set_aside(plan, f"{type(error).__name__}, at:\n{frames_of(error)}")
             await asyncio.sleep(0)
 
-    async def _act(self, table_id: str, version: int | None) -> None:
-        async def decide(table: Table) -> Sequence[Table]:
-            # A node whose bot or timer moved first goes on alone. A client's write must not put us off.
-            overtaken = table.version != version and table.last.by != "client"
-            due = None if overtaken else next_due(table)
-            if due is None:
-                return ()
-            if due.at > now():
-                self.plan(table)
-                return ()
-            return [play_due(table, due, now())]
+    async def _act(self, plan: _Plan) -> None:
+        def decide(table: Table) -> Sequence[Table]:
+            due = self._next_due(table)
+            return [play_due(table, due, now())] if due and due == plan.due else ()
 
-        if version is None:
-            version = (await self._ledger.latest(table_id)).table.version
-        await self._ledger.change(table_id, decide)
+        if self._pause:
+            await self._back_off()
+        if plan.due is None:
+            table = (await self._ledger.latest(plan.table_id)).table
+        else:
+            table = (await self._ledger.change(plan.table_id, decide)).latest
+        if self._plans.get(plan.table_id) is plan:  # Or else a newer plan has taken its place.
+            self._drop(plan.table_id)
+            self._plan(table)
 
-    def _set_aside(self, table_id: str, cause: str) -> None:
-        logger.error("The bot or timer of table %s cannot move: %s.", table_id, cause)
-        if len(self._broken) < MOST_PLANNED:
-            self._broken.add(table_id)
-            asyncio.get_running_loop().call_later(_BROKEN_TABLE_SECONDS, self._broken.discard, table_id)
+    async def _back_off(self) -> None:
+        """Holds every worker until the database takes writes, so that no table is reloaded in vain."""
+        self._pause = self._pause or _FIRST_PAUSE_SECONDS
+        async with self._probing:
+            while self._pause:
+                await asyncio.sleep(self._pause)
+                self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
+                with suppress(Refused):
+                    await self._ledger.writer.probe()
+                    self._pause = 0
+
+    def _set_aside(self, plan: _Plan, cause: str) -> None:
+        logger.error("The bot or timer of table %s cannot move: %s.", plan.table_id, cause)
+        self._try_again(plan, _BROKEN_TABLE_SECONDS)
+
+    def _try_again(self, plan: _Plan, seconds: float) -> None:
+        if self._plans.get(plan.table_id) is plan:
+            self._enqueue_after(seconds, plan)
+
+
+def _rank(table: Table, due: Due) -> int:
+    """A person who has changed the table of late, and has missed no turn since, is taken to be waiting."""
+    clock = table.clock
+    is_recent = min(now(), due.at) - clock.changed_at < _ATTENDED_MS + due.at - due.since
+    if is_recent and any(not seat.bot and seat.id not in clock.timeouts for seat in table.in_play):
+        return _URGENT if due.by == "bot" else _ATTENDED
+    return _UNATTENDED

@@ -1,84 +1,62 @@
 """One reader's way through every version of a table, in order."""
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import suppress
 
-from cardtable.runtime.calls import Call
-from cardtable.runtime.derived import CHECKPOINT_EVERY
+from cardtable.errors import Refused
+from cardtable.runtime.archive import Archive
+from cardtable.runtime.calls import Call, Message
+from cardtable.runtime.draft import CHECKPOINT_EVERY
 from cardtable.runtime.ledger import Ledger
-from cardtable.runtime.versions import Watcher
-from cardtable.tables.access import find_caller, viewer_of
-from cardtable.tables.snapshot import Version
+from cardtable.runtime.watchers import pinged
+from cardtable.tables.snapshot import snapshot_json
 from cardtable.tables.table import Table
 
 MOST_PAST_VERSIONS = 1000
-PING_SECONDS = 15
 
-Send = Callable[[int, bytes], Awaitable[None]]
+# An EventSource drops an event that has no data.
+_REVOKED = Message(event="revoked", data=b"{}")
 
 
-class Stream:
-    def __init__(self, ledger: Ledger, call: Call, after: int) -> None:
-        self._ledger = ledger
-        self._call = call
-        self._sent = after
-        self._past_versions = 0
-        self._ping_due = False
+async def messages(ledger: Ledger, call: Call, sent: int) -> AsyncGenerator[Message, None]:
+    """Ends when the reader has lost its seat or is far behind, and when the table or the service goes.
 
-    async def run(self, send: Send, ping: Callable[[], Awaitable[None]], gone: asyncio.Future[Any]) -> None:
-        """Ends when the reader has gone, has lost its seat or is far behind, and when the service stops."""
-        ledger = self._ledger
-        with ledger.watchers.watch(self._call.table_id) as watcher:
-            ledger.metrics.open_streams += 1
-            gone.add_done_callback(lambda _: watcher.close())
-            self._plan_ping(watcher)
-            try:
-                going = await self._send_up_to(await ledger.latest(self._call.table_id), watcher, send)
-                while going and not watcher.closed:
-                    if self._ping_due:
-                        self._plan_ping(watcher)
-                        await ping()
-                    elif not watcher.queue:
-                        await watcher.wait()
-                    else:
-                        going = await self._send_up_to(watcher.queue.popleft(), watcher, send)
-            finally:
-                ledger.metrics.open_streams -= 1
-                self._ping_timer.cancel()
+    It also ends on a refusal: the reader reconnects, and is then told why.
+    """
+    past_versions = 0
+    watching = ledger.watchers.watch(call.table_id)
+    with watching as watcher, pinged(watcher), ledger.metrics.open_stream(), suppress(Refused):
+        latest = await ledger.latest(call.table_id)
+        ledger.watchers.publish(latest)
+        watcher.queue.append(latest)
+        while not watcher.closed:
+            if watcher.ping_due:
+                watcher.ping_due = False
+                yield Message()
+            elif not watcher.queue:
+                await watcher.wait()
+            elif (newest := watcher.queue.popleft()).table.version > sent:
+                try:
+                    audience = call.audience_at(newest.table)
+                except Refused:
+                    yield _REVOKED
+                    return
+                if newest.table.version > sent + 1:
+                    async for past in _between(ledger.archive, sent, newest.table):
+                        yield Message(str(past.version), snapshot_json(past, *audience))
+                        past_versions += 1
+                        if watcher.closed or past_versions == MOST_PAST_VERSIONS:
+                            return
+                sent = newest.table.version
+                yield Message(str(sent), ledger.cache.snapshot(newest, audience))
 
-    def _plan_ping(self, watcher: Watcher) -> None:
-        def ring() -> None:
-            self._ping_due = True
-            watcher.wake()
 
-        self._ping_due = False
-        self._ping_timer = asyncio.get_running_loop().call_later(PING_SECONDS, ring)
-
-    async def _send_up_to(self, newest: Version, watcher: Watcher, send: Send) -> bool:
-        """Gives False if the stream must end."""
-        table = newest.table
-        if table.version <= self._sent:
-            return True
-        caller = find_caller(table, self._call.token_hash)
-        if caller is None:
-            return False
-        viewer = watcher.viewer = viewer_of(table, caller)
-        if table.version > self._sent + 1:
-            async for past in self._missed(table):
-                await send(past.version, Version(past).snapshot(viewer))
-                self._past_versions += 1
-                if watcher.closed or self._past_versions == MOST_PAST_VERSIONS:
-                    return False
-        await send(table.version, newest.snapshot(viewer))
-        self._sent = table.version
-        return True
-
-    async def _missed(self, newest: Table) -> AsyncIterator[Table]:
-        archive = self._ledger.archive
-        table = await archive.table_at(newest.id, self._sent + 1)
-        yield table
-        while table.version < newest.version - 1:
-            page_end = min(table.version + CHECKPOINT_EVERY, newest.version - 1)
-            async for later in archive.following(table, page_end):
-                yield (table := later)
+async def _between(archive: Archive, after: int, newest: Table) -> AsyncIterator[Table]:
+    """In short pages, as a slow reader holds one."""
+    table = (await archive.load(newest.id, after + 1)).table
+    yield table
+    while table.version < newest.version - 1:
+        async for later in archive.following(
+            table, min(table.version + CHECKPOINT_EVERY, newest.version - 1)
+        ):
+            yield (table := later)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cardtable.runtime.limits import overloaded, storage_unavailable
 from cardtable.runtime.metrics import Metrics
@@ -12,6 +12,8 @@ from cardtable.runtime.reader import PATIENCE_SECONDS
 from cardtable.store.errors import StorageError
 from cardtable.store.log import Store
 from cardtable.store.rows import Append
+
+T = TypeVar("T")
 
 logger = logging.getLogger("cardtable")
 
@@ -24,8 +26,12 @@ _LARGE_PROBE = 256 * 1024
 
 class _Job(NamedTuple):
     append: Append | None  # None asks only whether the database takes writes.
-    on_outcome: Callable[[bool], None]
+    on_outcome: Callable[[bool | None], None]
     stands: asyncio.Future[bool]
+
+
+def _patience(rows: int) -> float:
+    return PATIENCE_SECONDS + rows / _SLOWEST_ROWS_A_SECOND
 
 
 class Writer:
@@ -33,13 +39,19 @@ class Writer:
         self._store = store
         self._metrics = metrics
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="writer")
+        self._side_threads = ThreadPoolExecutor(2, thread_name_prefix="side-writer")
         self._waiting: list[_Job] = []
         self._flushing: asyncio.Task[None] | None = None
         self._failing = False
         self._stuck = False
 
-    def append(self, append: Append | None, on_outcome: Callable[[bool], None]) -> asyncio.Future[bool]:
-        """Whether the append stands, once it is synced. `on_outcome` runs even if the caller has gone."""
+    def append(
+        self, append: Append | None, on_outcome: Callable[[bool | None], None]
+    ) -> asyncio.Future[bool]:
+        """Whether the append stands, once it is synced.
+
+        `on_outcome` runs even if the caller has gone, and gets None if the outcome is not known.
+        """
         if self._stuck:
             raise storage_unavailable()
         if len(self._waiting) >= MOST_WAITING:
@@ -53,10 +65,27 @@ class Writer:
     async def probe(self) -> None:
         await self.append(None, lambda stands: None)
 
+    async def run(
+        self, write: Callable[[], T], on_end: Callable[[], None] = lambda: None, rows: int = 0
+    ) -> T:
+        """A write that lets batches through. `on_end` runs once it is over, even if the caller has gone."""
+        if self._stuck:
+            raise storage_unavailable()
+        written = asyncio.get_running_loop().run_in_executor(self._side_threads, write)
+        written.add_done_callback(lambda _: on_end())
+        try:
+            return await asyncio.wait_for(asyncio.shield(written), _patience(rows))
+        except (StorageError, TimeoutError) as error:
+            logger.error("Writing to the database fails: %s", str(error) or "it does not answer")
+            if not written.done():
+                self._store.interrupt("writes")
+            raise storage_unavailable() from None
+
     async def close(self) -> None:
         if self._flushing is not None:
             await self._flushing
         self._thread.shutdown()
+        self._side_threads.shutdown(cancel_futures=True)
 
     async def _flush(self) -> None:
         try:
@@ -70,13 +99,11 @@ class Writer:
         """Whether each append stands, or None if that is not known."""
         loop = asyncio.get_running_loop()
         appends = [job.append for job in batch if job.append]
-        self._watch(
-            batch, PATIENCE_SECONDS + sum(len(each.rows) for each in appends) / _SLOWEST_ROWS_A_SECOND
-        )
+        self._watch(batch, _patience(sum(len(each.rows) for each in appends)))
         try:
             if appends:
                 outcomes = await loop.run_in_executor(self._thread, self._store.append, appends)
-                self._metrics.batches.observe(len(appends))
+                self._metrics.count_batch(len(appends))
             else:
                 size = _LARGE_PROBE if self._failing else _SMALL_PROBE
                 outcomes = []
@@ -99,7 +126,7 @@ class Writer:
         of_appends = iter(outcomes or ())
         for job in batch:
             stands = outcomes is not None and (job.append is None or next(of_appends))
-            job.on_outcome(stands)
+            job.on_outcome(None if outcomes is None else stands)
             if job.stands.done():
                 continue
             if outcomes is None:

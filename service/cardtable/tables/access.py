@@ -4,12 +4,13 @@ import hmac
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from cardtable.errors import Refused
+from cardtable.errors import Refused, invalid
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat, Viewer
+from cardtable.input.spelling import quote, squash
 from cardtable.tables.table import Table
 
-Role = Literal["anyone", "spectator", "seat", "host", "invite"]
+Role = Literal["anyone", "manager", "spectator", "seat", "host", "invite"]
 
 _TOKEN_LENGTH = 40
 _TOKEN_NAMES = {"seat": "a seat's token", "host": "the host token", "invite": "the invite token"}
@@ -25,13 +26,21 @@ class Tokens:
 
 
 class Caller(NamedTuple):
-    """On an open table the role is `anyone`, who may do everything."""
+    """On an open table `anyone` may do everything. On a managed one the API key is the `manager`."""
 
     role: Role
     seat: Seat | None = None
 
 
+class Audience(NamedTuple):
+    """Whom a snapshot is drawn for. The API key sees refs, whichever cards it sees."""
+
+    viewer: Viewer
+    has_key: bool = False
+
+
 ANYONE = Caller("anyone")
+MANAGER = Caller("manager")
 SPECTATOR = Caller("spectator")
 
 
@@ -44,11 +53,11 @@ def derive(salt: str, secret: str, purpose: str) -> str:
     return hmac.new(salt.encode(), f"{purpose}/{secret}".encode(), sha256).hexdigest()[:_TOKEN_LENGTH]
 
 
-def find_caller(table: Table, token_hash: str | None) -> Caller | None:
+def find_caller(table: Table, token_hash: str | None, has_key: bool = False) -> Caller | None:
     if table.is_open:
         return ANYONE
     if token_hash is None:
-        return SPECTATOR
+        return MANAGER if has_key and table.is_managed else SPECTATOR
     for seat in table.seats:
         if seat.token_hash == token_hash:
             return Caller("seat", seat.id)
@@ -57,8 +66,8 @@ def find_caller(table: Table, token_hash: str | None) -> Caller | None:
     return Caller("invite") if token_hash == table.charter.invite_hash else None
 
 
-def identify(table: Table, token_hash: str | None) -> Caller:
-    caller = find_caller(table, token_hash)
+def identify(table: Table, token_hash: str | None, has_key: bool = False) -> Caller:
+    caller = find_caller(table, token_hash, has_key)
     if caller is None:
         raise Refused("InvalidToken", "That token is not one of this table's, or its seat has been freed.")
     return caller
@@ -66,10 +75,10 @@ def identify(table: Table, token_hash: str | None) -> Caller:
 
 def require(caller: Caller, roles: tuple[Role, ...]) -> None:
     """With no roles, the action is for open tables alone."""
-    if caller.role in roles or caller.role == "anyone":
+    if caller.role in roles or caller.role == "anyone" or (caller.role == "manager" and roles):
         return
     if not roles:
-        raise Refused("Forbidden", "A private table does not offer this.")
+        raise Refused("Forbidden", "Only an open table offers this.")
     needed = " or ".join(_TOKEN_NAMES[role] for role in roles)
     if caller.role == "spectator":
         raise Refused("TokenRequired", f"This table is private: send {needed} as 'Authorization: Bearer …'.")
@@ -81,6 +90,25 @@ def require_own_seat(caller: Caller, seat: Seat) -> None:
         raise Refused("Forbidden", f"That token is seat {caller.seat}'s, and cannot act for seat {seat}.")
 
 
-def viewer_of(latest: Table, caller: Caller | None) -> Viewer:
+def find_seat(table: Table, typed: str) -> Seat:
+    seat = squash(typed).upper()
+    if seat not in table.seat_ids:
+        known = ", ".join(table.seat_ids)
+        raise invalid("seat", f"{quote(typed)} is not a seat. This table's seats are {known}.")
+    return seat
+
+
+def audience_of(latest: Table, caller: Caller | None, has_key: bool = False) -> Audience:
     """What the caller sees of any version, going by the latest: a finished table hides nothing."""
-    return Viewer(caller and caller.seat, latest.is_open or latest.status == "finished")
+    sees_all = caller in (ANYONE, MANAGER) or latest.status == "finished"
+    return Audience(Viewer(caller and caller.seat, sees_all), has_key)
+
+
+def audience_at_seat(latest: Table, caller: Caller, typed: str) -> Audience:
+    """Exactly what that seat's token would get, for a caller who may see as much anyway."""
+    seat = find_seat(latest, typed)
+    if caller not in (ANYONE, MANAGER) and caller.seat != seat:
+        raise Refused(
+            "Forbidden", f"Only seat {seat}'s token, or the API key on a managed table, sees its view."
+        )
+    return audience_of(latest, Caller("seat", seat))

@@ -5,7 +5,7 @@ from typing import Any, Literal, cast
 from cardtable.games.game import Game
 from cardtable.tables.codec import tagged
 from cardtable.tables.events import TablePublicEvent
-from cardtable.tables.snapshot import Entry, Snapshot
+from cardtable.tables.views import Entry, Snapshot
 
 
 def _event_type(game: Game[Any]) -> Any:

@@ -1,6 +1,7 @@
 """Every way in which a table gains a version. Each gives the next table, or raises `Refused`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from cardtable.errors import Refused, invalid
 from cardtable.games.game import NOT_PLAYING
@@ -8,18 +9,32 @@ from cardtable.games.moves import Move
 from cardtable.games.objections import Objection
 from cardtable.input.spelling import quote, squash
 from cardtable.tables.access import Caller, require_own_seat
-from cardtable.tables.events import By, LogEntry, Rewound, TableClosed
-from cardtable.tables.table import LAST_VERSION, Table, advance
+from cardtable.tables.events import By, LogEntry, Rewound, SeatSet, TableClosed
+from cardtable.tables.folding import advance, fold
+from cardtable.tables.table import LAST_VERSION, AnyLogEntry, Table
 
 
-def append(
-    table: Table, events: Sequence[object], now: int, move: Move | None = None, by: By = "client"
+def next_version(
+    table: Table,
+    events: Sequence[object],
+    now: int,
+    state: Any = None,
+    move: Move | None = None,
+    by: By = "client",
 ) -> Table:
-    """Adds a version to `table`, whose `state` and `closed` are already those that the events lead to."""
+    """`state` is the game that the events lead to, if they change it."""
+    state = state or table.state
+    ends = table.closed or (state is not None and state.match.status == "finished")
+    return advance(table, _entry(table, events, now, move, by, ends), state)
+
+
+def _entry(
+    table: Table, events: Sequence[object], now: int, move: Move | None, by: By, ends: bool
+) -> AnyLogEntry:
     require_room(table)
-    if table.version + 1 == LAST_VERSION and table.status != "finished" and TableClosed() not in events:
+    if table.version + 1 == LAST_VERSION and not ends and TableClosed() not in events:
         events = [*events, TableClosed()]
-    return advance(table, LogEntry(at=now, by=by, move=move, events=tuple(events)), table.state, table.closed)
+    return LogEntry(at=now, by=by, move=move, events=tuple(events))
 
 
 def require_room(table: Table) -> None:
@@ -35,14 +50,14 @@ def not_playing(table: Table) -> Refused:
 def submit_move(table: Table, caller: Caller, body: object, now: int, at: str = "") -> Table:
     """Reads a move as a client typed it, found under the field `at`, and plays it."""
     seats = table.seat_ids
-    move = table.game.read_move(body, seats, caller.seat or table.active or seats[0], at)
+    move = table.game.read_move(body, seats, caller.seat or table.active or table.in_play[0].id, at)
     require_own_seat(caller, move.seat)
     return play(table, move, now, "client")
 
 
-def with_move_type(body: object, move_type: str) -> object:
+def with_move_type(body: object, move_type: str | None) -> object:
     """The body of a route that names the move's type itself."""
-    if not isinstance(body, dict):
+    if move_type is None or not isinstance(body, dict):
         return body
     given = body.get("type", move_type)
     if not isinstance(given, str) or squash(given) != move_type:
@@ -59,15 +74,21 @@ def play(table: Table, move: Move, now: int, by: By) -> Table:
     outcome = game.decide(table.setup, table.state, move)
     if isinstance(outcome, Objection):
         raise outcome.error(move.seat, table.active, table.names)
-    return append(table._replace(state=outcome.state), outcome.events, now, move, by)
+    return next_version(table, outcome.events, now, outcome.state, move, by)
 
 
 def rewind(table: Table, past: Table, now: int) -> Table:
-    return append(table._replace(state=past.state, closed=past.closed), [Rewound(version=past.version)], now)
+    """Names and bots stay as they are, but the seats that entered late are those of the past."""
+    present = {seat.entered: seat for seat in table.seats}
+    late = [
+        SeatSet(occupant=present.get(seat.entered, seat)) for seat in past.seats if seat.entered is not None
+    ]
+    events = [Rewound(version=past.version), *late]
+    return fold(table, _entry(table, events, now, None, "client", past.status == "finished"), past)
 
 
-def close(table: Table, now: int) -> Table:
+def close(table: Table, now: int, by: By = "client") -> Table:
     require_room(table)
     if table.status == "finished":
         raise not_playing(table)
-    return append(table, [TableClosed()], now)
+    return next_version(table, [TableClosed()], now, by=by)

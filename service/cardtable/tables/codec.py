@@ -8,15 +8,16 @@ from functools import cache, partial
 from typing import Annotated, Any, cast
 
 import orjson
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import SchemaValidator, core_schema
 
 from cardtable.games.cards import Card
 from cardtable.games.game import Game
 from cardtable.games.moves import Move, move_fields
 from cardtable.games.registry import GAMES
+from cardtable.input.spelling import quote
 from cardtable.tables.events import Charter, LogEntry, Rewound, SeatSet, TablePublicEvent
-from cardtable.tables.table import Entry, Table, blank_table
+from cardtable.tables.table import AnyLogEntry, Table, blank_table
 
 # A checkpoint holds the fields of a table from this one on. Those before it follow from the charter.
 _FIRST_KEPT = Table._fields.index("version")
@@ -24,9 +25,19 @@ _FIRST_KEPT = Table._fields.index("version")
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
 
 
-def why_unreadable(error: Exception) -> str:
-    """Not the error's own text: a parser quotes the entry, with its hidden cards."""
-    return f"an entry cannot be read ({type(error).__name__})"
+class BadEntry(ValueError):
+    """It says only the kind of error: a parser quotes the entry, with its hidden cards."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__(f"an entry cannot be read ({type(error).__name__})")
+        faults = error.errors() if isinstance(error, ValidationError) else []
+        # An event, a move or a format that this release does not know.
+        self.seems_newer = any(fault["type"] in ("union_tag_invalid", "literal_error") for fault in faults)
+
+
+class UnknownGame(Exception):
+    def __init__(self, game: object) -> None:
+        super().__init__(f"it is a game of {quote(game)}, which this release of cardtable lacks")
 
 
 def tagged(union: Any) -> Any:
@@ -38,24 +49,33 @@ def write_entry(table: Table) -> str:
     return _write(table, table.last).decode()
 
 
-def read_entry(table: Table, text: str) -> Entry:
+def read_entry(table: Table, text: str) -> AnyLogEntry:
     """An entry of the table's log, whichever version `table` is."""
-    entry: Entry = _entry_reader(table.game).validate_json(text, context=_context(table))
+    try:
+        entry: AnyLogEntry = _entry_reader(table.game).validate_json(text, context=_context(table))
+    except UNREADABLE as error:
+        raise BadEntry(error) from None
     return entry
 
 
 def read_blank_table(table_id: str, first_entry: str) -> Table:
     """The table just before version 0, from the charter that opens its log."""
-    entry = orjson.loads(first_entry)
-    return blank_table(table_id, _read_charter(entry["events"][0]), entry["at"])
+    try:
+        entry = orjson.loads(first_entry)
+        return blank_table(table_id, _read_charter(entry["events"][0]), entry["at"])
+    except UNREADABLE as error:
+        raise BadEntry(error) from None
 
 
 def rewind_target(text: str) -> int | None:
     """The version that a stored entry goes back to. Only those that may be rewinds are parsed."""
     if Rewound.type not in text:
         return None
-    first = orjson.loads(text)["events"][0]
-    return int(first["version"]) if first["type"] == Rewound.type else None
+    try:
+        first = orjson.loads(text)["events"][0]
+        return int(first["version"]) if first["type"] == Rewound.type else None
+    except UNREADABLE as error:
+        raise BadEntry(error) from None
 
 
 def write_checkpoint(table: Table) -> bytes:
@@ -83,6 +103,8 @@ def _plain(places: Mapping[str, int], value: object) -> object:
 
 
 def _read_charter(fields: Mapping[str, Any]) -> Charter[Any, Any]:
+    if fields["game"] not in GAMES:
+        raise UnknownGame(fields["game"])
     return _charter_reader(GAMES[fields["game"]]).validate_python(fields)
 
 

@@ -1,4 +1,4 @@
-"""New tables: from a create request, or as a rematch."""
+"""New tables, from a create request."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,14 +8,13 @@ from cardtable.errors import Refused, invalid
 from cardtable.games.cards import CardNamer, CardSpec
 from cardtable.games.game import Game
 from cardtable.games.model import Seat
-from cardtable.games.shuffle import shuffled
 from cardtable.input.fields import SEAT_LETTERS, read
 from cardtable.tables.access import ANYONE, Tokens, derive, digest
-from cardtable.tables.changes import append, submit_move
-from cardtable.tables.events import Charter, Occupant, RematchCreated, TableCreated
+from cardtable.tables.changes import submit_move
+from cardtable.tables.events import Charter, Occupant, TableCreated
 from cardtable.tables.presets import Preset
 from cardtable.tables.requests import CreateTableRequest, SeatRequest
-from cardtable.tables.seating import append_and_deal
+from cardtable.tables.seating import require_unseated, seated
 from cardtable.tables.table import Table, blank_table
 
 
@@ -30,7 +29,7 @@ class Fresh(NamedTuple):
 
 def create(preset: Preset, request: CreateTableRequest, fresh: Fresh, now: int) -> Iterator[Table]:
     """Version 0, then one version for each of the request's moves."""
-    table = _open(fresh.table_id, _charter(preset, request, fresh), now)
+    table = first_version(fresh.table_id, _charter(preset, request, fresh), now)
     yield table
     for index, move in enumerate(request.moves or ()):
         try:
@@ -51,30 +50,8 @@ def tokens_of(charter: Charter[Any, Any], secret: str) -> Tokens | None:
     )
 
 
-def rematch(table: Table, fresh: Fresh, now: int) -> tuple[Table, Table]:
-    """The old table's next version, and the new table."""
-    if table.status != "finished":
-        raise Refused("NotPlaying", "A rematch can be made once this game is finished.")
-    old = table.charter
-    deck = old.deck
-    if deck and old.position is None and not table.is_open:
-        # The finished table shows everyone the deck's order.
-        deck = shuffled(deck, fresh.seed, "rematch")
-    charter = replace(
-        old,
-        seats=table.seats,
-        first_seat=table.first_seat,
-        deck=deck,
-        seed=fresh.seed,
-        seed_chosen=False,
-        salt=fresh.salt,
-        arranged=old.deck is not None or old.tokens_shared,
-    )
-    return append(table, [RematchCreated(table=fresh.table_id)], now), _open(fresh.table_id, charter, now)
-
-
-def _open(table_id: str, charter: Charter[Any, Any], now: int) -> Table:
-    return append_and_deal(blank_table(table_id, charter, now), [charter, TableCreated()], now)
+def first_version(table_id: str, charter: Charter[Any, Any], now: int) -> Table:
+    return seated(blank_table(table_id, charter, now), [charter, TableCreated()], now)
 
 
 def _charter(preset: Preset, request: CreateTableRequest, fresh: Fresh) -> Charter[Any, Any]:
@@ -98,9 +75,17 @@ def _charter(preset: Preset, request: CreateTableRequest, fresh: Fresh) -> Chart
         seed_chosen=request.seed is not None,
         deck=deck,
         position=position,
-        arranged=request.seed is not None or deck is not None or bool(request.moves),
+        shuffle=request.shuffle and deck is not None,
+        arranged=request.seed is not None
+        or deck is not None
+        or bool(request.moves)
+        or request.access == "managed",
         tokens_shared=False,
         turn_seconds=request.turn_seconds,
+        on_timeout=request.on_timeout,
+        max_timeouts=request.max_timeouts,
+        idle_seconds=request.idle_seconds,
+        ref=request.ref,
         bot_delay=float(request.bot_delay),
         salt=fresh.salt,
         host_hash=None,
@@ -166,7 +151,14 @@ def _seats(
             raise invalid(f"seats.{index}.id", f"The position's seats are {', '.join(of_position)}.")
         if request.bot and request.vacant:
             raise invalid(f"seats.{index}.vacant", "A seat cannot be both vacant and a bot's.")
-        seats.append(Occupant(id=seat, name=request.name or seat, bot=request.bot, vacant=request.vacant))
+        if request.ref and request.vacant:
+            raise invalid(f"seats.{index}.ref", "A vacant seat has no player: give the ref when it joins.")
+        require_unseated(seats, request.ref)
+        seats.append(
+            Occupant(
+                id=seat, name=request.name or seat, bot=request.bot, vacant=request.vacant, ref=request.ref
+            )
+        )
     return tuple(seats)
 
 
@@ -178,6 +170,8 @@ def _check_options(
         raise invalid("first_seat", f"There is no seat {request.first_seat}: the seats are {', '.join(ids)}.")
     if any(seat.vacant for seat in seats) and (request.access == "open" or request.position is not None):
         raise invalid("seats", "Vacant seats need private access and no position.")
+    if request.shuffle and request.position is not None:
+        raise invalid("shuffle", "A position puts every card in its place: give it, or shuffle, not both.")
     runs_itself = request.turn_seconds is not None or any(seat.bot for seat in seats)
     if stalling_rule and (request.access != "open" or runs_itself):
         raise invalid(

@@ -1,39 +1,61 @@
-"""What the server itself must do next at a table: a bot's move, or the turn timer's."""
+"""What the server itself must do next at a table: a bot's move, the turn timer's, or closing it."""
 
 from typing import NamedTuple
 
 from cardtable.games.bots import BotName, bot_move
 from cardtable.games.model import Seat
 from cardtable.games.shuffle import Dice
-from cardtable.tables.changes import play
+from cardtable.tables.changes import close, play
 from cardtable.tables.events import By
 from cardtable.tables.table import Table
+
+MOST_GRACE_SECONDS = 10
 
 
 class Due(NamedTuple):
     at: int
     by: By
-    seat: Seat
-    bot: BotName
+    seat: Seat | None  # None closes an idle table.
+    bot: BotName = "smart"
+    since: int = 0  # When the wait began. It never lasts longer than `at - since`, whatever the clock does.
 
 
-def next_due(table: Table) -> Due | None:
-    if not table.runs_itself or table.status in ("waiting", "finished"):
+def next_due(table: Table, started_at: int | None = None) -> Due | None:
+    """A turn that was overdue when the server started, at `started_at`, gets a little more time."""
+    if table.status == "finished":
         return None
-    # Between rounds no seat is active, and people are left time to read the score.
-    seat = table.occupant(table.active) if table.active else table.seats[0]
-    deadline = table.deadline
-    if seat.bot and (table.active or has_only_bots(table)):
-        at = table.moved_at + round(table.charter.bot_delay * 1000)
-        if deadline is None or at <= deadline or table.charter.bot_delay == 0:
-            return Due(at, "bot", seat.id, seat.bot)
-    return None if deadline is None else Due(deadline, "timer", seat.id, "smart")
+    move = None if table.state is None else _bot_due(table) or _timer_due(table, started_at)
+    seconds, since = table.charter.idle_seconds, table.clock.changed_at
+    closing = None if seconds is None else Due(since + round(seconds * 1000), "timer", None, since=since)
+    return closing if closing and (move is None or closing.at <= move.at) else move
 
 
-def has_only_bots(table: Table) -> bool:
-    return all(seat.bot for seat in table.seats)
+def _bot_due(table: Table) -> Due | None:
+    if table.active:
+        seat = table.occupant(table.active)
+    elif table.has_only_bots:
+        seat = table.in_play[0]
+    else:
+        return None  # Between rounds, people are left time to read the score.
+    since = table.clock.moved_at
+    return seat.bot and Due(since + round(table.charter.bot_delay * 1000), "bot", seat.id, seat.bot, since)
+
+
+def _timer_due(table: Table, started_at: int | None) -> Due | None:
+    deadline, clock = table.deadline, table.clock
+    if deadline is None:
+        return None
+    seat = table.active or table.in_play[0].id
+    if clock.timed_out:
+        return Due(clock.moved_at, "timer", seat, since=clock.moved_at)
+    if started_at is not None and deadline <= started_at:
+        grace = min(deadline - clock.turn_began_at, MOST_GRACE_SECONDS * 1000)
+        return Due(started_at + grace, "timer", seat, since=started_at)
+    return Due(deadline, "timer", seat, since=clock.turn_began_at)
 
 
 def play_due(table: Table, due: Due, now: int) -> Table:
+    if due.seat is None:
+        return close(table, now, "timer")
     dice = Dice(table.setup.seed, f"bot/{table.version}")
     return play(table, bot_move(table.game, due.bot, table.state, due.seat, dice), now, due.by)

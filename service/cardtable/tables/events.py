@@ -13,7 +13,8 @@ P = TypeVar("P")
 M = TypeVar("M")
 E = TypeVar("E")
 
-Access = Literal["open", "private"]
+Access = Literal["open", "private", "managed"]
+OnTimeout = Literal["bot", "pass"]
 By = Literal["client", "bot", "timer"]
 SeatChange = Literal["joined", "left", "dropped", "renamed", "bot"]
 
@@ -25,6 +26,8 @@ class Occupant:
     bot: BotName | None = None
     vacant: bool = False
     token_hash: str | None = None
+    ref: str | None = None
+    entered: int | None = None  # The version at which it entered, if it was not dealt in at the start.
 
 
 @frozen
@@ -50,6 +53,12 @@ class Charter(Generic[R, P]):
     salt: str
     host_hash: str | None
     invite_hash: str | None
+    shuffle: bool = False
+    on_timeout: OnTimeout = "bot"
+    max_timeouts: int | None = None
+    idle_seconds: float | None = None
+    ref: str | None = None
+    reseated: tuple[Seat, ...] = ()  # A rematch's seats whose tokens were got after an earlier deal.
 
 
 @frozen
@@ -67,9 +76,12 @@ class TableCreated:
 
 @frozen
 class SeatChanged:
+    """`name` is the one that the seat had before. An entry of format 1 may lack it."""
+
     type: Literal["SeatChanged"] = "SeatChanged"
     seat: Seat
     change: SeatChange
+    name: str | None = None
 
 
 @frozen
@@ -126,7 +138,9 @@ def tell_table_event(event: TablePublicEvent, seats: tuple[Occupant, ...], names
 def _tell_seat_change(event: SeatChanged, name: str, bot: BotName | None) -> str:
     return {
         "joined": f"{name} takes seat {event.seat}.",
-        "left": f"Seat {event.seat} is now vacant.",
+        "left": f"Seat {event.seat} is now vacant."
+        if event.name in (None, event.seat)
+        else f"{event.name} leaves seat {event.seat}, which is now vacant.",
         "dropped": f"Seat {event.seat} is dropped.",
         "renamed": f"Seat {event.seat} is now called {name}.",
         "bot": f"The {bot} bot now plays for {name}." if bot else f"No bot now plays seat {event.seat}.",

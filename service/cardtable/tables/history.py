@@ -1,36 +1,61 @@
 """Rebuilding a table from its stored entries. Games never see a rewind."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 
 from cardtable.tables.codec import read_blank_table, read_entry, rewind_target
-from cardtable.tables.table import Table, advance, fold
+from cardtable.tables.folding import fold
+from cardtable.tables.table import Table
+
+Rewinds = Mapping[int, int]
+"""For each version that is a rewind, the one that it goes back to."""
 
 
-def standing_versions(entries: Sequence[str]) -> set[int]:
-    """The versions of a whole log that no later rewind has undone."""
+def rewinds_in(entries: Iterable[str], first: int = 0) -> dict[int, int]:
+    targets = enumerate(map(rewind_target, entries), first)
+    return {version: target for version, target in targets if target is not None}
+
+
+def standing_versions(rewinds: Rewinds, last: int) -> set[int]:
+    """The versions up to `last` that no later rewind has undone."""
     standing = set()
-    version = len(entries) - 1
-    while version >= 0:
-        standing.add(version)
-        target = rewind_target(entries[version])
-        version = version - 1 if target is None else min(target, version - 1)
+    while last >= 0:
+        standing.add(last)
+        last = min(rewinds.get(last, last), last - 1)
     return standing
 
 
-def rebuild(
-    table_id: str, entries: Sequence[str], in_full: Iterable[str] | None = None
-) -> Iterator[tuple[Table, bool]]:
-    """Folds a log from version 0, giving each step and whether its entry stands.
+class Replay:
+    """Folds a log from version 0, entry by entry. It keeps a version for as long as a rewind will want it."""
 
-    An entry that was undone still changes the seats, but not the game, so only the last step is sure to be
-    the table as it was. Given `in_full` to read from, `entries` need hold only the first and the rewinds.
-    """
-    table = read_blank_table(table_id, entries[0])
-    standing = standing_versions(entries)
-    for version, text in enumerate(in_full or entries):
-        entry = read_entry(table, text)
-        if version in standing:
-            table = fold(table, entry)
-        else:
-            table = advance(table, entry, table.state, table.closed)._replace(closed=table.closed)
-        yield table, version in standing
+    table: Table
+
+    def __init__(self, table_id: str, rewinds: Rewinds) -> None:
+        self._table_id = table_id
+        self._rewinds = rewinds
+        self._wanted = Counter(rewinds.values())
+        self._kept: dict[int, Table] = {}
+        self._version = 0
+
+    def step(self, text: str) -> Table:
+        before = self.table if self._version else read_blank_table(self._table_id, text)
+        self.table = fold(before, read_entry(before, text), self._take(self._rewinds.get(self._version)))
+        if self._version in self._wanted:
+            self._kept[self._version] = self.table
+        self._version += 1
+        return self.table
+
+    def _take(self, target: int | None) -> Table | None:
+        if target is None:
+            return None
+        self._wanted[target] -= 1
+        return self._kept[target] if self._wanted[target] else self._kept.pop(target)
+
+
+def every_version(table_id: str, entries: list[str]) -> Iterator[Table]:
+    """Also those that a rewind undid: they can still be read."""
+    return map(Replay(table_id, rewinds_in(entries)).step, entries)
+
+
+def rebuild(table_id: str, entries: list[str]) -> Iterator[tuple[Table, bool]]:
+    return ((table, True) for table in every_version(table_id, entries))

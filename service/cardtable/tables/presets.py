@@ -9,6 +9,8 @@ from cardtable.input.fields import read
 from cardtable.input.spelling import quote, squash, suggest
 from cardtable.tables.requests import CreateTableRequest
 
+_TIMERS = ("turn_seconds", "max_timeouts", "idle_seconds")
+
 
 class Preset(NamedTuple):
     id: str
@@ -31,10 +33,10 @@ def find_preset(presets: Presets, name: object) -> Preset:
 
 def override(base: Mapping[str, Any], body: Mapping[str, Any]) -> dict[str, Any]:
     """A null counts as not given, except that it turns a timer off."""
-    given = {name: value for name, value in body.items() if value is not None or name == "turn_seconds"}
+    given = {name: value for name, value in body.items() if value is not None or name in _TIMERS}
     replaced = {"deck", "position"} if given.keys() & {"deck", "position"} else set()
     if "position" in given:
-        replaced.add("seats")
+        replaced |= {"seats", "shuffle"}
     merged = {name: value for name, value in base.items() if name not in replaced} | given
     if isinstance(given.get("rules"), dict):
         merged["rules"] = {**base.get("rules", {}), **given["rules"]}

@@ -9,13 +9,15 @@ from cardtable.games.bots import BotName
 from cardtable.games.cards import CardSpecs
 from cardtable.games.immutable import frozen
 from cardtable.input.fields import NULL_IS_DEFAULT, NUMBER, SeatId, fault, spelled, strictly, whole_if_exact
-from cardtable.tables.events import Access
+from cardtable.tables.events import Access, OnTimeout
+from cardtable.tables.names import look_of
 from cardtable.tables.table import LAST_VERSION
 
 LONGEST_NAME = 64
+LONGEST_REF = 128
 LONGEST_SEED = 256
 MOST_SEATS = 26
-WEEK_SECONDS = 604_800
+DAY_SECONDS = 86_400
 # Names stand in each entry's text, where these would steer a terminal or reverse the rest of the sentence.
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -37,14 +39,25 @@ def _read_name(value: object) -> str | None:
     name = _check_text(value.strip() if isinstance(value, str) else value, LONGEST_NAME)
     if _CONTROL_CODES.search(name):
         raise fault("It may not hold control codes.")
-    return name if any(c.isprintable() and not c.isspace() for c in name) else None
+    return name if look_of(name) else None
 
 
-def _read_seed(value: object) -> str:
+def _read_identifier(value: object, longest: int) -> str:
     value = whole_if_exact(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise fault("It must be text or a whole number.")
-    return _check_text(str(value), LONGEST_SEED)
+    return _check_text(str(value), longest)
+
+
+def _read_seed(value: object) -> str:
+    return _read_identifier(value, LONGEST_SEED)
+
+
+def _read_ref(value: object) -> str:
+    """Chat services number their groups and users, so a number counts as its digits."""
+    if ref := _read_identifier(value, LONGEST_REF):
+        return ref
+    raise fault("It may not be empty.")
 
 
 def _read_seat_count(value: object) -> object:
@@ -61,6 +74,11 @@ def _read_seat_count(value: object) -> object:
 Name = Annotated[Annotated[str, Field(max_length=LONGEST_NAME)] | None, BeforeValidator(_read_name)]
 Bot = Annotated[BotName, spelled(BotName)]
 Seed = Annotated[str, BeforeValidator(_read_seed, json_schema_input_type=str | int)]
+Ref = Annotated[
+    str,
+    BeforeValidator(_read_ref, json_schema_input_type=str | int),
+    Field(description=f"Your own name for it, of up to {LONGEST_REF} characters. It needs the API key."),
+]
 
 
 @frozen
@@ -71,6 +89,7 @@ class SeatRequest:
     name: Name = None
     bot: Bot | None = None
     vacant: Annotated[bool, NULL_IS_DEFAULT] = False
+    ref: Ref | None = None
 
 
 Seats = Annotated[
@@ -91,16 +110,33 @@ class CreateTableRequest:
     first_seat: SeatId | None = None
     seed: Seed | None = None
     deck: CardSpecs | None = None
+    shuffle: bool = False
     position: dict[Any, Any] | None = None
     moves: Annotated[list[Any], Field(max_length=LAST_VERSION)] | None = None
-    turn_seconds: Annotated[float, Field(ge=0.1, le=WEEK_SECONDS, allow_inf_nan=False), NUMBER] | None = None
+    turn_seconds: Annotated[float, Field(ge=0.1, le=7 * DAY_SECONDS, allow_inf_nan=False), NUMBER] | None = (
+        None
+    )
+    on_timeout: Annotated[OnTimeout, spelled(OnTimeout)] = "bot"
+    max_timeouts: Annotated[int, Field(ge=1, le=100), NUMBER] | None = None
+    idle_seconds: Annotated[float, Field(ge=1, le=30 * DAY_SECONDS, allow_inf_nan=False), NUMBER] | None = (
+        None
+    )
     bot_delay: Annotated[float, Field(ge=0, le=60, allow_inf_nan=False), NUMBER] = 0
+    ref: Ref | None = None
     format: Annotated[Literal[1], NUMBER] = 1
 
 
 @frozen
 class JoinRequest:
+    """`seat` chooses among the vacant seats."""
+
     name: Name = None
+    seat: SeatId | None = None
+    ref: Ref | None = None
+
+
+# Stands for a `bot` that was left out, which is not the same as null.
+AS_IT_IS: Any = "as it is"
 
 
 @frozen
@@ -108,7 +144,7 @@ class SeatChangeRequest:
     """`bot` hands the seat to a bot, or with null takes it back. `vacant` frees it and revokes its token."""
 
     name: Name = None
-    bot: Bot | None = None
+    bot: Bot | None = AS_IT_IS
     vacant: Annotated[bool, NULL_IS_DEFAULT] = False
 
 

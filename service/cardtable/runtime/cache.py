@@ -1,0 +1,97 @@
+"""The latest version of the tables used most recently, within a budget of memory."""
+
+from collections import OrderedDict
+
+from cardtable.runtime.calls import RetryKey
+from cardtable.store.rows import Head
+from cardtable.tables.access import Audience
+from cardtable.tables.snapshot import snapshot_json
+from cardtable.tables.table import Table
+from cardtable.tables.views import Conservation
+
+# What a table takes beside its snapshots, as tracemalloc finds it. A standard deck's cards are shared.
+_TABLE_BYTES = 9000
+_OWN_CARD_BYTES = 800
+_KEYED_BYTES = 2000
+_KEYS_KEPT = 4
+
+
+class CachedTable:
+    """One version of a table, with its snapshots as they have been asked for, each written once."""
+
+    __slots__ = ("_snapshots", "cards", "checksum", "keyed", "table", "written_bytes")
+
+    def __init__(self, table: Table, checksum: int = 0, cards: Conservation | None = None) -> None:
+        self.table = table
+        self.checksum = checksum  # Of its entry. Only a latest version needs it.
+        self.keyed: tuple[tuple[RetryKey, Table], ...] = ()  # The last versions that keyed requests made.
+        self.written_bytes = 0
+        self.cards = cards
+        self._snapshots: dict[Audience, bytes] = {}
+
+    @property
+    def head(self) -> Head:
+        return Head(self.table.version, self.checksum)
+
+    def snapshot(self, audience: Audience) -> bytes:
+        if audience not in self._snapshots:
+            self._snapshots[audience] = self.peek(audience)
+            self.written_bytes += len(self._snapshots[audience])
+        return self._snapshots[audience]
+
+    def peek(self, audience: Audience) -> bytes:
+        """The snapshot, which is not kept if it has to be written."""
+        return self._snapshots.get(audience) or snapshot_json(self.table, *audience, self.cards)
+
+    def follow(self, before: "CachedTable | None", key: RetryKey | None) -> None:
+        """Keeps what recent keys made, so that a retry needs no database."""
+        self.keyed = before.keyed if before else ()
+        if key:
+            self.keyed = ((key, self.table), *self.keyed[: _KEYS_KEPT - 1])
+
+    def made_by(self, key: RetryKey) -> Table | None:
+        return next((table for known, table in self.keyed if known == key), None)
+
+    def size(self) -> int:
+        own_cards = len(self.table.charter.deck or ())
+        return (
+            _TABLE_BYTES + own_cards * _OWN_CARD_BYTES + len(self.keyed) * _KEYED_BYTES + self.written_bytes
+        )
+
+
+class Cache:
+    def __init__(self, budget: int) -> None:
+        self._room = budget
+        self._tables = OrderedDict[str, tuple[CachedTable, int]]()  # With the size that each was counted at.
+
+    def get(self, table_id: str) -> CachedTable | None:
+        held = self._tables.get(table_id)
+        if held is None:
+            return None
+        self._tables.move_to_end(table_id)
+        return held[0]
+
+    def put(self, cached: CachedTable) -> None:
+        """A later version stays."""
+        table = cached.table
+        held = self._tables.get(table.id)
+        if held and held[0].table.version > table.version:
+            return
+        self.evict(table.id)
+        size = cached.size()
+        self._tables[table.id] = cached, size
+        self._room -= size
+        while self._room < 0 and len(self._tables) > 1:
+            self.evict(next(iter(self._tables)))
+
+    def snapshot(self, cached: CachedTable, audience: Audience) -> bytes:
+        """As the version's own, but one that has to be written counts against the budget."""
+        before = cached.written_bytes
+        written = cached.snapshot(audience)
+        if cached.written_bytes != before and self.get(cached.table.id) is cached:
+            self.put(cached)
+        return written
+
+    def evict(self, table_id: str) -> None:
+        if held := self._tables.pop(table_id, None):
+            self._room += held[1]

@@ -1,0 +1,112 @@
+"""How a log entry leads from one version of a table to the next."""
+
+from collections.abc import Iterable, Mapping, Set
+
+from cardtable.games.events import RoundBlocked, RoundWon, TurnStarted
+from cardtable.games.model import Seat
+from cardtable.games.moves import NextRound
+from cardtable.tables.events import (
+    TABLE_EVENTS,
+    Occupant,
+    RematchCreated,
+    Rewound,
+    SeatChanged,
+    SeatSet,
+    TableClosed,
+)
+from cardtable.tables.table import AnyLogEntry, Clock, Table
+
+_RESTART_THE_CLOCK = frozenset({TurnStarted, RoundWon, RoundBlocked, Rewound})
+_CHANGE_THE_SEATS = frozenset({SeatChanged, SeatSet, Rewound})
+
+
+def fold(table: Table, entry: AnyLogEntry, past: Table | None = None) -> Table:
+    """The next version, from the entry's events alone. A rewind also needs the version it goes back to."""
+    if past is not None:
+        clock = table.clock._replace(timeouts=past.clock.timeouts)
+        return advance(table._replace(closed=past.closed, clock=clock), entry, past.state)
+    state = table.state
+    for event in entry.events:
+        if type(event) not in TABLE_EVENTS:
+            if state is None:
+                seats = seats_after(table.seats, entry.events)
+                state = table.game.before_start(table.charter.rules, tuple(seat.id for seat in seats))
+            state = table.game.evolve(state, event)
+    return advance(table, entry, state)
+
+
+def advance(table: Table, entry: AnyLogEntry, state: object) -> Table:
+    """The next version, given the game that the entry leads to."""
+    kinds = set(map(type, entry.events))
+    following = table._replace(
+        version=table.version + 1, last=entry, state=state, clock=_clock_after(table, entry, kinds)
+    )
+    if kinds.isdisjoint(TABLE_EVENTS):
+        return following
+    if not kinds.isdisjoint(_CHANGE_THE_SEATS):
+        stays_finished = table.status == "finished" and Rewound not in kinds
+        following = following._replace(
+            seats=seats_after(table.seats, entry.events),
+            reseated=_reseated_after(table, entry.events),
+            final_seats=(table.final_seats or table.seats) if stays_finished else None,
+        )
+    return following._replace(
+        closed=table.closed or TableClosed in kinds,
+        rematch=next((e.table for e in entry.events if isinstance(e, RematchCreated)), table.rematch),
+    )
+
+
+def seats_after(seats: tuple[Occupant, ...], events: Iterable[object]) -> tuple[Occupant, ...]:
+    by_id = {seat.id: seat for seat in seats}
+    for event in events:
+        match event:
+            case SeatSet(occupant=occupant):
+                by_id[occupant.id] = occupant
+            case SeatChanged(change="dropped"):
+                del by_id[event.seat]
+            case Rewound():  # Its entry then sets the late seats that stay.
+                by_id = {seat.id: seat for seat in by_id.values() if seat.entered is None}
+    return tuple(by_id.values())
+
+
+def _reseated_after(table: Table, events: tuple[object, ...]) -> tuple[Seat, ...]:
+    marked = set(table.reseated)
+    for event in events:
+        if isinstance(event, SeatChanged) and table.state is None:
+            marked -= {event.seat} if event.change in ("left", "dropped") else set()
+        elif isinstance(event, SeatChanged) and event.change == "joined":
+            marked.add(event.seat)
+    # Only a rewind removes a seat after the deal, and its mark goes with it.
+    return tuple(
+        seat.id for seat in seats_after(table.seats, events) if seat.id in marked or seat.entered is not None
+    )
+
+
+def _clock_after(table: Table, entry: AnyLogEntry, kinds: Set[type]) -> Clock:
+    clock, move = table.clock, entry.move
+    timeouts, timed_out = clock.timeouts, clock.timed_out
+    restarts_bots = move is not None
+    if move is not None and entry.by == "timer":
+        if not timed_out and not isinstance(move, NextRound):
+            timeouts, timed_out = {**timeouts, move.seat: timeouts.get(move.seat, 0) + 1}, True
+    elif move is not None and move.seat in timeouts:
+        timeouts = _without(timeouts, move.seat)
+        timed_out = timed_out and move.seat != table.active
+    for event in entry.events if SeatChanged in kinds else ():
+        if isinstance(event, SeatChanged):
+            restarts_bots |= event.change == "bot" and table.active in (event.seat, None)
+            if event.change == "joined":
+                timeouts = _without(timeouts, event.seat)
+    new_turn = not kinds.isdisjoint(_RESTART_THE_CLOCK)
+    return Clock(
+        clock.created_at,
+        entry.at if entry.by == "client" else clock.changed_at,
+        entry.at if new_turn else clock.turn_began_at,
+        entry.at if new_turn or restarts_bots else clock.moved_at,
+        timeouts,
+        timed_out and not new_turn,
+    )
+
+
+def _without(timeouts: Mapping[Seat, int], seat: Seat) -> Mapping[Seat, int]:
+    return {other: count for other, count in timeouts.items() if other != seat}

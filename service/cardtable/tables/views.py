@@ -1,0 +1,124 @@
+"""The shapes of what a table shows."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+from cardtable.games.bots import BotName
+from cardtable.games.immutable import frozen
+from cardtable.games.model import Seat, Status
+from cardtable.tables.events import Access, By, OnTimeout
+
+GameT = TypeVar("GameT", bound=str)
+RulesT = TypeVar("RulesT")
+StateT = TypeVar("StateT")
+MoveT = TypeVar("MoveT")
+ShownMoveT = TypeVar("ShownMoveT")
+EventT = TypeVar("EventT")
+
+
+@frozen
+class SeatView:
+    """`timeouts` counts the turns in a row on which its time ran out. Only the API key sees `ref`."""
+
+    id: Seat
+    name: str
+    bot: BotName | None
+    vacant: bool
+    score: int
+    out: Literal["left", "eliminated", "finished"] | None
+    team: int | None
+    place: int | None
+    timeouts: int
+    ref: str | None
+
+
+@frozen
+class Conservation:
+    """`ok` means that every card id is in exactly one place."""
+
+    ok: bool
+    expected: int
+    found: int
+
+
+@frozen
+class Fairness:
+    """`commitment` is the SHA-256 of `seed`. `arranged` means that the creator may know the cards.
+
+    `reseated` lists the seats that someone joined or entered after the deal.
+    """
+
+    arranged: bool
+    commitment: str | None
+    seed: str | None
+    reseated: Sequence[Seat]
+
+
+@frozen
+class Entry(Generic[ShownMoveT, EventT]):
+    """What made one version. `text` is for people, not for parsing."""
+
+    version: int
+    at: datetime
+    by: By
+    text: str
+    move: ShownMoveT | None
+    events: Sequence[EventT]
+
+
+@frozen
+class Snapshot(Generic[GameT, RulesT, StateT, MoveT, ShownMoveT, EventT]):
+    """A table at one version, as one viewer may see it. Each of `legal_moves` can be posted as it stands."""
+
+    id: str
+    game: GameT
+    preset: str
+    access: Access
+    version: int
+    status: Status
+    round: int
+    active: Seat | None
+    winner: Seat | None
+    you: Seat | None
+    turn_seconds: float | None
+    on_timeout: OnTimeout
+    max_timeouts: int | None
+    idle_seconds: float | None
+    bot_delay: float
+    deadline: datetime | None
+    rematch: str | None
+    ref: str | None
+    rules: RulesT
+    seats: Sequence[SeatView]
+    state: StateT | None
+    legal_moves: Sequence[MoveT]
+    conservation: Conservation | None
+    fairness: Fairness
+    last: Entry[ShownMoveT, EventT]
+
+
+@frozen
+class TableSummary:
+    """A table in the listing."""
+
+    id: str
+    game: str
+    preset: str
+    status: Status
+    version: int
+    created_at: datetime
+    updated_at: datetime
+    ref: str | None
+    winner: Seat | None
+    seats: Sequence[SeatView]
+
+
+@frozen
+class TableList:
+    tables: list[TableSummary]
+    next: str | None
+
+
+AnyEntry = Entry[Any, Any]
+AnySnapshot = Snapshot[Any, Any, Any, Any, Any, Any]
