@@ -81,6 +81,15 @@ class Inspector:
                 [...list.querySelectorAll(".id")].map((id) => id.innerText).join(" "),
             ]))""")
 
+    def covered_hands(self):
+        """Those that the controls reach into, with the page at its top."""
+        return self.page.evaluate("""() => {
+            scrollTo(0, 0);
+            const { top } = document.querySelector("#console").getBoundingClientRect();
+            const hands = [...document.querySelectorAll("#seats .cards")];
+            return hands.filter((hand) => hand.getBoundingClientRect().bottom > top).map((hand) => hand.id);
+        }""")
+
     def assert_accessible(self):
         results = Axe().run(self.page)
         assert results.violations_count == 0, results.generate_report()
@@ -153,6 +162,8 @@ def test_a_wild_by_keyboard_alone(visit, http, viewport):
         cancel()
         assert (ui.focus(), ui.places()) == ("Wild (c), playable", OPENING)
         assert (ui.text("active"), ui.text("color")) == ("A", "Red")
+        expect(ui.button("(c)")).to_have_attribute("aria-pressed", "false")
+        ui.key("Space")
         ui.tab_to("Play selected card")
         ui.key("Enter")
 
@@ -194,6 +205,17 @@ def test_the_other_presets(visit):
     assert ui.places()["A"] == "a b c j k"
     expect(ui.page.locator("#board button")).to_have_count(0)
     ui.assert_accessible()
+
+
+def test_on_a_phone_the_controls_cover_no_hand(visit):
+    ui = visit(viewport=PHONE)
+    ui.play("c")
+    assert ui.covered_hands() == []
+    for preset, card in (("Reverse", "i"), ("A short supply", "g"), ("A last Draw Two", "g")):
+        ui.press(preset)
+        assert ui.covered_hands() == []
+        ui.play(card)
+        assert ui.covered_hands() == []
 
 
 def test_stepping_back_only_looks_until_play_goes_on_from_there(visit, http):
