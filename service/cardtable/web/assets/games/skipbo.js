@@ -1,61 +1,68 @@
 // The Skip-Bo table: pick a card, then a pile. What may be done comes from `view.moves` alone.
 
-import { caption, emptyPlace, hand, nameOf, picture, plate, supplyCards } from "../ui/cards.js";
-import { button, counted } from "../ui/controls.js";
+import { caption, emptyPlace, hand, nameOf, picture, supplyCards } from "../ui/cards.js";
+import { button, once } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { attempt } from "../ui/notices.js";
+import { attempt, notify } from "../ui/notices.js";
 import { arrowKeys, restFocus } from "../ui/page.js";
+import { isPartner, plate } from "../ui/plate.js";
+import { opens, sheet as sheetOf } from "../ui/sheet.js";
+import { MOST_SPREAD, discardPile, face, moving, stockPile } from "./skipbo-cards.js";
 
+export { face };
 export { SKIPBO_RULES as ruleFields } from "./rule-fields.js";
+export { guide } from "./skipbo-guide.js";
 export const title = "Skip-Bo";
 export const blurb = "Build piles from 1 to 12, and be first through your stock.";
 export const sample = [{ value: 4 }, { value: null }, { value: 11 }];
 
-const MOST_SPREAD = 4;
+const either = new Intl.ListFormat("en-GB", { type: "disjunction" });
+const movesOf = (view, type, card = view.picks.card) =>
+  view.moves.filter((move) => move.type === type && move.card === card);
 
-/** On a building pile, a wild card shows the number that it `standsFor`. */
-export function face({ value }, props, standsFor) {
-  const number = value ?? standsFor;
-  return h(
-    "span.card.skipbo",
-    {
-      "aria-hidden": true,
-      class: value ? `band-${Math.ceil(value / 4)}` : "wild",
-      vars: { value: number ?? 12 },
-      ...props,
-    },
-    h("span.corner", null, value ?? icon("star")),
-    h("span.dial", null, h("span", null, number ?? icon("star"))),
-    !value && h("span.word", null, "wild"),
-  );
-}
-
-const moving = (card, standsFor) => face(card, { key: card.id, "data-card": card.id }, standsFor);
-const movesOf = (view, type) =>
-  view.moves.filter((move) => move.type === type && move.card === view.picks.card);
-
-export function keepPicks({ card }, moves) {
+export function keepPicks({ picks: { card }, moves }) {
   return { card: moves.some((move) => move.card === card) ? card : null };
 }
 
 export function prompt(view) {
   if (!view.moves.length) return null;
   if (movesOf(view, "play").length) return "Your turn: choose a pile";
-  if (view.picks.card) return "Your turn: discard it to finish";
+  const picked = view.snapshot.state.hands[view.near.id].cards.find(({ id }) => id === view.picks.card);
+  if (picked) return `${misfit(view, picked)} Discard it?`;
   if (view.moves.some((move) => move.type === "play")) return "Your turn: pick a card";
   return view.moves[0].type === "pass" ? "Your turn: pass" : "Your turn: pick a card to discard";
 }
 
-export function seat({ snapshot }, occupant) {
-  const { stocks, discards } = snapshot.state;
+function misfit({ snapshot }, card) {
+  const needed = new Set(snapshot.state.builds.map(({ count }) => count + 1).sort((a, b) => a - b));
+  return `The piles need ${either.format([...needed].map(String))}, not ${card.label}.`;
+}
+
+/** Phrases for what one seat did. */
+export function recap(events, { snapshot }) {
+  const built = events.filter(({ type }) => type === "CardBuilt");
+  const fromStocks = built.filter(({ source }) => source === "stock").length;
+  const yours = built.filter(({ owner }) => owner === snapshot.you).length;
+  const sources = [fromStocks && `${fromStocks} from stock`, yours && `${yours} of yours`].filter(Boolean);
+  const discard = events.findLast(({ type }) => type === "CardDiscarded");
+  if (!built.length) return [discard && `discarded ${discard.card.label}`];
+  return [`built ${built.length}${sources.length ? ` (${sources.join(", ")})` : ""}`];
+}
+
+export function seat(view, occupant) {
+  const { stocks, discards } = view.snapshot.state;
+  const opener = opens(view, occupant.id, `Open ${nameOf(occupant)}’s discard piles`);
+  const draw = (pile) =>
+    isPartner(view, occupant) ? source(view, pile, `${nameOf(occupant)}’s ${pile.label}`) : still(pile);
+  const openUnlessPicking = ({ target }) => target.closest("button") || opener.onclick();
   return [
-    plate(snapshot, occupant),
+    h("div.heading", null, plate(view, occupant), h("button.opener", opener, icon("open"))),
     h(
       "div.piles",
-      null,
-      still(stockPile(stocks[occupant.id])),
-      discards[occupant.id].map(discardPile).map(still),
+      { onclick: openUnlessPicking },
+      h("div.stock", null, draw(stockPile(stocks[occupant.id]))),
+      discards[occupant.id].map(discardPile).map(draw),
     ),
   ];
 }
@@ -63,14 +70,20 @@ export function seat({ snapshot }, occupant) {
 export function middle(view) {
   const { supply, builds } = view.snapshot.state;
   const build = ({ count, top }, at) => {
-    const pile = {
-      label: `Building pile ${at + 1}: ${count ? `at ${count}` : "empty"}`,
-      cards: [top ? moving(top, count) : emptyPlace(""), caption(`Next: ${count + 1}`)],
+    const label = `Building pile ${at + 1}: ${count ? `at ${count}` : "empty"}`;
+    const cards = [top ? moving(top, count) : emptyPlace(""), caption(`Next: ${count + 1}`)];
+    if (!view.picks.card) return still({ label, cards });
+    const plays = movesOf(view, "play");
+    const move = plays.find((play) => play.pile === at);
+    const props = {
+      type: "button",
+      class: move && "inviting",
+      "aria-label": move ? `Build here. ${label}` : label,
+      "data-grab": Boolean(move) && move === plays[0] && move.card,
+      // The service explains why the card does not fit this pile.
+      onclick: () => attempt(() => send(view, move ?? { type: "play", card: view.picks.card, pile: at })),
     };
-    if (!view.picks.card) return still(pile);
-    const move = movesOf(view, "play").find((play) => play.pile === at);
-    // The service explains a card that does not fit better than this page could.
-    return target(view, pile, move ?? { type: "play", card: view.picks.card, pile: at }, move && "Build");
+    return h("button.pile", props, cards, move && h("span.verb", null, "Build"));
   };
   return [
     h("div.pile.supply", null, supplyCards(supply)),
@@ -85,48 +98,83 @@ export function middle(view) {
 export function dock(view) {
   const { hands, stocks, discards } = view.snapshot.state;
   const { id } = view.near;
-  const source = (pile) => {
-    const props = pile.top && sourceProps(view, pile.top, pile.label);
-    return props ? h("button.pile", { type: "button", ...props }, pile.cards) : still(pile);
-  };
-  const discard = (pile, at) => {
-    const move = movesOf(view, "discard").find((each) => each.pile === at);
-    return move ? target(view, pile, move, "Discard") : source(pile);
-  };
-  const piles = discards[id].map((pile, at) => h("div", null, discard(discardPile(pile, at), at)));
   const pass = view.moves.find((move) => move.type === "pass");
-  return [
+  const isEnding = movesOf(view, "discard").length > 0;
+  return h(
+    "div.holdings",
+    { onkeydown: arrowKeys },
+    h("div.stock", null, source(view, stockPile(stocks[id]))),
+    hand(hands[id], view.handLabel, moving, (card) => sourceProps(view, card, card.label)),
+    pass && button("Pass", () => view.move(pass), { class: "pass" }),
     h(
-      "div.holdings",
-      { onkeydown: arrowKeys },
-      h("div.stock", null, source(stockPile(stocks[id]))),
-      hand(hands[id], view.handLabel, moving, (card) => sourceProps(view, card, card.label)),
-      h("div.tray", null, h("div.discards", null, piles), caption("Discard piles")),
-    ),
-    pass &&
+      "div.tray",
+      null,
+      !isEnding && caption("Discard piles"),
       h(
-        "div.actions",
+        "div.discards",
         null,
-        button("Pass", () => view.move(pass)),
+        discards[id].map((pile, at) => ownDiscards(view, pile, at)),
       ),
-  ];
+    ),
+  );
 }
 
-/** Every discard is public, but the table has room for only the top few. */
-export function reference({ snapshot }) {
-  const pile = (each, at) => h("li", null, discardPile(each, at).label);
-  const piles = (seat) => [
-    h("h3", null, nameOf(seat)),
-    h("ul", null, snapshot.state.discards[seat.id].map(pile)),
-  ];
-  return h("details.reference", null, h("summary", null, "Every discard pile"), snapshot.seats.map(piles));
+/**
+ * Discarding ends the turn, so it has a button of its own, which is never given the focus. The pile below is part
+ * of that button only if its top card cannot be played: a press on one that can always picks it.
+ */
+function ownDiscards(view, held, at) {
+  const pile = discardPile(held, at);
+  const move = movesOf(view, "discard").find((each) => each.pile === at);
+  const takesPile = move && !(pile.top && movesOf(view, "play", pile.top.id).length);
+  const props = {
+    type: "button",
+    class: takesPile && "whole",
+    "aria-label": `Discard here. ${pile.label}. Ends your turn`,
+    onclick: once(() => send(view, move)),
+  };
+  const opener = opens(view, view.near.id, `Open discard pile ${at + 1}`);
+  return h(
+    "div",
+    null,
+    move && h("button.inviting.ending", props, "Discard"),
+    takesPile ? still(pile) : source(view, pile),
+    held.count > MOST_SPREAD && !move && h("button.opener", opener, `+${held.count - MOST_SPREAD}`),
+  );
+}
+
+/** All of a seat's discards. They are public, but the table has room for only the top few. */
+export function sheet(view) {
+  const owner = view.snapshot.seats.find(({ id }) => id === view.picks.sheet);
+  if (!owner) return null;
+  const row = (pile, at) =>
+    picture(
+      discardPile(pile, at).label,
+      { class: "opened" },
+      pile.top ? pile.cards.map((card) => face(card)) : emptyPlace(""),
+    );
+  return sheetOf(view, owner.id === view.snapshot.you ? "Your discards" : `${nameOf(owner)}’s discards`, [
+    h("p.hint", null, "Each pile from its top card down."),
+    view.snapshot.state.discards[owner.id].map(row),
+  ]);
+}
+
+async function send(view, move) {
+  await view.move(move);
+  if (!view.picks.card) restFocus();
+}
+
+function source(view, pile, label = pile.label) {
+  const props = pile.top && sourceProps(view, pile.top, label);
+  return props ? h("button.pile", { type: "button", ...props }, pile.cards) : still(pile);
 }
 
 function sourceProps(view, card, label) {
-  const moves = view.moves.filter((move) => move.card === card.id);
-  if (!moves.length) return null;
+  if (!view.moves.length) return null;
+  if (!view.moves.some((move) => move.card === card.id))
+    return { "aria-label": label, tabindex: -1, onclick: () => notify(misfit(view, card)) };
   const isChosen = view.picks.card === card.id;
-  const isPlayable = moves.some((move) => move.type === "play");
+  const isPlayable = movesOf(view, "play", card.id).length > 0;
   return {
     "aria-label": isPlayable ? `${label}, playable` : label,
     "aria-pressed": isChosen,
@@ -134,47 +182,11 @@ function sourceProps(view, card, label) {
     class: [isPlayable && "playable", isChosen && "chosen"].filter(Boolean).join(" "),
     onclick: (event) => {
       event.currentTarget.focus();
-      view.pick({ card: isChosen ? null : card.id });
+      attempt(() => view.pick({ card: isChosen ? null : card.id }));
     },
   };
 }
 
-function target(view, { label, cards }, move, verb) {
-  const best = view.moves.find((each) => each.card === view.picks.card);
-  const send = async () => {
-    await view.move(move);
-    if (!view.picks.card) restFocus();
-  };
-  const props = {
-    key: "target",
-    type: "button",
-    class: verb && "inviting",
-    "aria-label": verb ? `${verb} here. ${label}` : label,
-    "data-grab": move === best && move.card,
-    onclick: () => attempt(send),
-  };
-  return h("button.pile", props, cards, verb && h("span.verb", null, verb));
-}
-
 function still({ label, cards }) {
   return picture(label, { class: "pile", title: label }, cards);
-}
-
-function stockPile({ count, top }) {
-  const label = top ? `Stock: ${top.label} on top of ${counted(count, "card")}` : "Stock: empty";
-  return {
-    top,
-    label,
-    cards: [top ? moving(top) : emptyPlace(""), caption(h("span", null, "Stock · "), count)],
-  };
-}
-
-function discardPile({ count, top, cards }, at) {
-  const label = `Discard pile ${at + 1}: ${top ? cards.map((card) => card.label).join(" over ") : "empty"}`;
-  const spread = cards
-    .slice(0, MOST_SPREAD)
-    .reverse()
-    .map((card) => moving(card));
-  const buried = count > MOST_SPREAD && h("span.buried", null, `+${count - MOST_SPREAD}`);
-  return { top, label, cards: [h("span.spread", null, top ? spread : emptyPlace("")), buried] };
 }

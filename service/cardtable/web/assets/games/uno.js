@@ -1,14 +1,20 @@
 // The UNO table. What may be done comes from `view.moves` alone.
 
-import { avatar, caption, fan, hand, nameOf, picture, plate, supplyCards } from "../ui/cards.js";
+import { caption, fan, hand, nameOf, picture, supplyCards } from "../ui/cards.js";
 import { button, counted, once } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { arrowKeys } from "../ui/page.js";
+import { plate } from "../ui/plate.js";
 import { colorName, face, sorted } from "./uno-cards.js";
+import { find, playsOf, send } from "./uno-moves.js";
+import { hasCalledEarly } from "./uno-news.js";
+import { colorPicker, targetPicker } from "./uno-pickers.js";
 
 export { face };
 export { UNO_RULES as ruleFields } from "./rule-fields.js";
+export { guide } from "./uno-guide.js";
+export { keepPicks } from "./uno-moves.js";
+export { alerts, recap } from "./uno-news.js";
 export const title = "UNO";
 export const blurb = "Match the colour or the number, and be first out of cards.";
 export const sample = [
@@ -17,43 +23,40 @@ export const sample = [
   { color: "red", value: "7" },
 ];
 
-const find = (view, type) => view.moves.find((move) => move.type === type);
-const playsOf = (view, id) => view.moves.filter((move) => move.type === "play" && move.card === id);
-
-/** Listed moves call UNO by themselves. Here the player has to remember. */
-function send(view, { uno, ...move }) {
-  return view.move(uno && view.picks.uno ? { ...move, uno } : move);
-}
-
-/** Drops the choices that the table has moved on from. */
-export function keepPicks({ uno, card }, moves) {
-  return {
-    uno: uno && moves.some((move) => move.uno),
-    card: moves.some((move) => move.card === card && move.target) ? card : null,
-  };
-}
+const LOST_CHALLENGE_EXTRA = 2;
 
 export function prompt(view) {
-  const { pending } = view.snapshot.state;
+  const { state, active, rules } = view.snapshot;
+  const { pending } = state;
   const canPlay = find(view, "play");
-  if (view.picks.card) return "Choose whose hand to take";
-  if (view.snapshot.active !== view.near.id) return canPlay && "You can jump in!";
+  if (view.picks.card && !view.picks.isOffer) return "Choose whose hand to take";
+  if (state.exposed === view.near.id) return "Press UNO! before you are caught";
+  if (active !== view.near.id) return canPlay && "You can jump in!";
   if (pending?.type === "color") return "Your turn: choose a colour";
   if (pending?.type === "drawn")
     return `Your turn: play the card you drew${find(view, "pass") ? ", or pass" : ""}`;
-  if (pending?.type === "penalty") return `Your turn: you face ${counted(pending.count, "card")}`;
-  return canPlay ? "Your turn: play a card" : "Your turn: draw a card";
+  if (pending?.type === "penalty") {
+    const choice = `Your turn: ${canPlay ? "stack a card, or " : ""}draw ${pending.count}`;
+    const risk = pending.count + LOST_CHALLENGE_EXTRA;
+    return find(view, "challenge") ? `${choice}. A failed challenge costs ${risk}` : choice;
+  }
+  if (canPlay) return "Your turn: play a card";
+  const { count, cards } = state.hands[active];
+  const cannotFinish = rules.last_card === "number" && count === 1 && Number.isNaN(Number(cards[0].value));
+  return cannotFinish ? "Your turn: draw, as the last card must be a number" : "Your turn: draw a card";
 }
 
-export function seat({ snapshot }, occupant) {
-  const cards = sorted(snapshot.state.hands[occupant.id]);
-  return [fan(cards, face), plate(snapshot, occupant, badgeOf(snapshot, occupant))];
+export function seat(view, occupant) {
+  const cards = sorted(view.snapshot.state.hands[occupant.id]);
+  return [fan(cards, face), plate(view, occupant, badgeOf(view, occupant))];
 }
 
-export function badgeOf({ state, status }, { id }) {
+export function badgeOf(view, { id }) {
+  const { state, status } = view.snapshot;
   if (status !== "playing") return null;
-  if (state.exposed === id) return "No call!";
-  return state.hands[id].count === 1 && "Last card";
+  if (state.exposed === id) return { text: "No call!", tone: "alarm" };
+  if (hasCalledEarly(view, id)) return { text: "UNO!", tone: "calm" };
+  return state.hands[id].count === 1 && { text: "Last card", tone: "calm" };
 }
 
 export function middle(view) {
@@ -73,7 +76,7 @@ export function middle(view) {
       { class: "pile discard" },
       h("span.heap", null, discard.cards.slice(0, 4).reverse().map(strewn)),
       caption(discard.top.label),
-      pending?.type === "penalty" && h("span.badge", null, `+${pending.count}`),
+      pending?.type === "penalty" && h("span.badge.alarm", null, `+${pending.count}`),
     ),
     h(
       "div.signs",
@@ -99,7 +102,10 @@ export function middle(view) {
 export function dock(view) {
   const { hands, pending } = view.snapshot.state;
   const cards = sorted(hands[view.near.id]);
-  const chosen = view.picks.card ?? pending?.card?.id;
+  const chosen = view.moving?.card ?? view.picks.card ?? pending?.card?.id;
+  const drawn = view.recent
+    .flatMap(({ events }) => events)
+    .flatMap(({ type, seat, cards }) => (type === "CardsDrawn" && seat === view.near.id && cards) || []);
   const propsOf = (card) => {
     const plays = playsOf(view, card.id);
     // The service explains a card that cannot be played better than this page could.
@@ -108,10 +114,11 @@ export function dock(view) {
       "aria-label": plays.length ? `${card.label}, playable` : card.label,
       class: [plays.length && "playable", card.id === chosen && "chosen"].filter(Boolean).join(" "),
       tabindex: plays.length || card === cards.cards[0] ? 0 : -1,
-      onclick: once(() => (move.target ? view.pick({ card: card.id }) : send(view, move))),
+      onclick: once(() => (move.target ? view.pick({ card: card.id, isOffer: false }) : send(view, move))),
     };
   };
-  const moving = (card) => face(card, { "data-card": card.id });
+  const moving = (card) =>
+    face(card, { "data-card": card.id, "data-new": drawn.some(({ id }) => id === card.id) });
   return [
     colorPicker(view) || targetPicker(view),
     hand(cards, view.handLabel, moving, (card) => view.canAct && propsOf(card)),
@@ -139,43 +146,7 @@ function unoButton(view) {
   const press = () => matters && (lateCall ? view.move(lateCall) : view.pick({ uno: !view.picks.uno }));
   return button("UNO!", press, {
     class: "call",
-    "aria-pressed": Boolean(view.picks.uno),
+    "aria-pressed": Boolean(view.picks.uno) || hasCalledEarly(view, view.near.id),
     "aria-disabled": !matters,
   });
-}
-
-function colorPicker(view) {
-  const moves = view.moves.filter((move) => move.type === "color");
-  const cancel = find(view, "cancel");
-  const choice = (move) => ({ move, class: move.color, label: [icon(move.color), colorName(move.color)] });
-  return picker(view, "Choose a colour", moves.map(choice), cancel && (() => view.move(cancel)));
-}
-
-function targetPicker(view) {
-  const { seats, state } = view.snapshot;
-  const choice = (move) => {
-    const target = seats.find(({ id }) => id === move.target);
-    const cards = h("small", null, counted(state.hands[target.id].count, "card"));
-    return { move, class: "target", label: [avatar(target), h("bdi.name", null, nameOf(target)), cards] };
-  };
-  return picker(view, "Swap hands with", playsOf(view, view.picks.card).map(choice), () =>
-    view.pick({ card: null }),
-  );
-}
-
-function picker(view, heading, choices, cancel) {
-  if (!choices.length) return null;
-  const option = ({ move, label, ...props }, at) =>
-    h(
-      "button.option",
-      { ...props, type: "button", "data-grab": at === 0, onclick: once(() => send(view, move)) },
-      label,
-    );
-  return h(
-    "div.picker",
-    { key: heading, role: "group", "aria-label": heading },
-    h("h2", null, heading),
-    h("div.options", { onkeydown: arrowKeys }, choices.map(option)),
-    cancel && button("Cancel", cancel, { "data-escape": true }),
-  );
 }

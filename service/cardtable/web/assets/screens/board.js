@@ -1,11 +1,17 @@
 // The table itself: the other seats round the felt, and the near seat's cards below it.
 
-import { nameOf, plate } from "../ui/cards.js";
+import { sinceLastMove, storyUpTo } from "../games/events.js";
+import { nameOf, ordinal } from "../ui/cards.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { isPartner, plate, tag } from "../ui/plate.js";
+import { opens, sheet } from "../ui/sheet.js";
+import { account } from "./account.js";
 import { countdown } from "./countdown.js";
-import { joinForm } from "./lobby.js";
 import { replayControls, result } from "./ending.js";
+import { guide } from "./guide.js";
+import { joinForm } from "./lobby.js";
+import { missedTurns } from "./players.js";
 
 /** All that a game needs to draw itself. The `near` seat is the viewer's, or for a spectator the first. */
 export function viewOf(visit, game, picks, redraw) {
@@ -16,65 +22,111 @@ export function viewOf(visit, game, picks, redraw) {
     seats.findIndex((seat) => seat.id === you),
   );
   const near = seats[at];
-  const canAct = Boolean(you) && !near.bot && status === "playing" && !visit.past;
-  const moves = canAct ? snapshot.legal_moves : [];
-  Object.assign(picks, game.keepPicks(picks, moves));
-  return {
+  const canAct = near.id === you && !near.bot && !near.out && status === "playing" && !visit.past;
+  const story = storyUpTo(visit.story, snapshot);
+  const view = {
     snapshot,
     near,
     others: [...seats.slice(at + 1), ...seats.slice(0, at)],
-    handLabel: you ? "Your hand" : `${nameOf(near)}’s hand`,
+    handLabel: near.id === you ? "Your hand" : `${nameOf(near)}’s hand`,
+    story,
+    recent: sinceLastMove(story, near.id),
+    isReplay: Boolean(visit.past),
     canAct,
-    moves,
+    moves: canAct ? snapshot.legal_moves : [],
+    moving: visit.moving,
     picks,
+    nameOf: (seatId) => nameOf(seats.find(({ id }) => id === seatId)),
     move: (move) => visit.move(move),
     pick(changes) {
       Object.assign(picks, changes);
       redraw();
     },
   };
+  Object.assign(picks, game.keepPicks(view));
+  return view;
 }
 
 export function board(visit, game, view) {
-  const { snapshot, near, others } = view;
-  const { state } = snapshot;
-  const hasEnded = !visit.past && snapshot.status !== "playing";
-  const seat = (occupant, at) =>
-    h("li.seat", { key: occupant.id, vars: placeOnArc(at, others.length) }, game.seat(view, occupant));
-  const isMyTurn = view.canAct && snapshot.active === near.id;
+  const { snapshot, others } = view;
+  const props = {
+    class: `${snapshot.game}-board`,
+    vars: { others: others.length },
+    "data-version": snapshot.version,
+    "data-crowded": others.length > 4,
+    "data-replay": view.isReplay,
+    "aria-busy": Boolean(view.moving),
+    onkeydown: ignoreHeldEnter,
+  };
   return h(
     "div.board",
-    { class: `${snapshot.game}-board`, "data-version": snapshot.version, "data-crowded": others.length > 4 },
+    props,
+    view.picks.sheet === "guide" ? sheet(view, "How to play", guide(snapshot, game)) : game.sheet?.(view),
+    felt(visit, game, view),
+    dock(visit, game, view),
+    view.isReplay && h("div.stepper", null, replayControls(visit)),
+  );
+}
+
+/** The focus moves on after each press, so a held key would make move after move. */
+function ignoreHeldEnter(event) {
+  if (event.key === "Enter" && event.repeat && !event.target.closest(".stepper")) event.preventDefault();
+}
+
+function felt(visit, game, view) {
+  const { snapshot, others, isReplay } = view;
+  const { state, status } = snapshot;
+  const seat = (occupant, at) =>
     h(
-      "section.felt",
-      { "aria-label": "Table" },
-      state && h("ul.seats", { "aria-label": "The other seats, clockwise" }, others.map(seat)),
-      h(
-        "div.centre",
-        null,
-        hasEnded ? result(visit) : state && h("div.middle", null, game.middle(view)),
-        h("p.latest", null, snapshot.last.text),
-      ),
-    ),
+      "li.seat",
+      {
+        key: occupant.id,
+        class: isPartner(view, occupant) && "partner",
+        vars: placeOnArc(at, others.length),
+      },
+      game.seat(view, occupant),
+      tags(visit, view, occupant),
+    );
+  const seatsProps = { "aria-label": "The other seats, clockwise", tabindex: isReplay ? 0 : null };
+  return h(
+    "section.felt",
+    { "aria-label": "Table" },
+    state && h("ul.seats", seatsProps, others.map(seat)),
     h(
-      "section.dock",
-      { "aria-label": "Near seat", class: isMyTurn && "my-turn" },
-      h(
-        "div.status",
-        null,
-        state && plate(snapshot, near, game.badgeOf?.(snapshot, near)),
-        h(
-          "p.prompt",
-          { tabindex: -1, "data-rest": true },
-          (view.canAct && game.prompt(view)) || situation(visit, snapshot),
-        ),
-        !visit.past && countdown(snapshot),
-      ),
-      visit.past && replayControls(visit),
-      seatOffer(visit),
-      state && game.dock(view),
+      "div.centre",
+      null,
+      !isReplay && status !== "playing" ? result(visit) : state && h("div.middle", null, game.middle(view)),
+      account(view, game),
     ),
   );
+}
+
+function dock(visit, game, view) {
+  const { snapshot, near } = view;
+  const isMyTurn = view.canAct && snapshot.active === near.id;
+  return h(
+    "section.dock",
+    { "aria-label": "Near seat", class: isMyTurn && "my-turn" },
+    h(
+      "div.status",
+      null,
+      snapshot.state &&
+        h("div.near", null, plate(view, near, game.badgeOf?.(view, near)), tags(visit, view, near)),
+      h(
+        "p.prompt",
+        { tabindex: -1, "data-rest": true },
+        (view.canAct && game.prompt(view)) || situation(visit, view),
+      ),
+      !view.isReplay && countdown(snapshot),
+      h("button.button.help", opens(view, "guide", "How to play"), h("span", null, "How to play")),
+    ),
+    !view.isReplay && seatOffer(visit),
+    snapshot.state && game.dock(view),
+  );
+}
+
+function tags(visit, view, seat) {
+  return h("div.tags", null, tag(view, seat), !view.isReplay && missedTurns(visit, seat));
 }
 
 /** Clockwise from the viewer's left, as fractions of the felt's half-width and half-height. */
@@ -85,7 +137,8 @@ function placeOnArc(at, count) {
   return { x: squared(Math.sin(angle)), y: squared(-Math.cos(angle)) };
 }
 
-function situation(visit, { status, seats, active, you, version }) {
+function situation(visit, { snapshot, near }) {
+  const { status, seats, active, you, version } = snapshot;
   if (visit.past) return `Step ${version} of ${visit.snapshot.version}`;
   if (status !== "playing") return status === "finished" ? "The game is over" : "The round is over";
   const seat = seats.find(({ id }) => id === active);
@@ -93,12 +146,18 @@ function situation(visit, { status, seats, active, you, version }) {
     ? "Waiting for someone to take the free seat"
     : [h("bdi", null, seat.name), " is playing"];
   if (active === you) return "A bot is playing for you";
-  return [!you && "Watching · ", turn];
+  const standing = you ? outOfPlay(near) : "Watching";
+  return [standing && `${standing} · `, turn];
+}
+
+function outOfPlay({ out, place }) {
+  if (out === "finished") return `You came ${ordinal(place)}`;
+  return { left: "You are out of the game", eliminated: "You are knocked out" }[out];
 }
 
 function seatOffer(visit) {
   const { mySeat, snapshot } = visit;
-  if (!mySeat?.bot || snapshot.status === "finished") return joinForm(visit);
+  if (!mySeat?.bot || mySeat.out || snapshot.status === "finished") return joinForm(visit);
   const takeBack = () => visit.changeSeat(mySeat.id, { bot: null });
   return h("div.actions", null, button("Take my seat back", takeBack, { class: "primary" }));
 }

@@ -1,6 +1,5 @@
-// The parts of a table that every game has: card backs, the supply, a hand and a player's plate.
+// The parts of a table that every game has: card backs, the supply, a hand and a player's name.
 
-import { counted } from "./controls.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { arrowKeys } from "./page.js";
@@ -48,17 +47,18 @@ export function hand({ count, cards }, label, face, propsOf) {
   const props = {
     role: "group",
     "aria-label": label,
-    class: count > 20 && "large",
+    class: count > 10 && "large",
     vars,
     onkeydown: arrowKeys,
   };
   return h("div.hand", props, slots);
 }
 
+/** It bears the seat's letter, which the story uses when a seat changes hands. */
 export function avatar(seat) {
   const initial = seat.vacant ? "?" : [...seat.name][0].toUpperCase();
   const vars = { hue: (seat.id.charCodeAt(0) * 137) % 360 };
-  const props = { "aria-hidden": true, class: seat.vacant && "vacant", vars };
+  const props = { "aria-hidden": true, "data-letter": seat.id, class: seat.vacant && "vacant", vars };
   return h("span.avatar", props, seat.bot ? icon("bot") : initial);
 }
 
@@ -66,15 +66,7 @@ export function nameOf(seat) {
   return seat.vacant ? "Free seat" : seat.name;
 }
 
-export function plate(snapshot, seat, badge) {
-  const isActive = seat.id === snapshot.active;
-  const { count } = snapshot.state.hands[seat.id];
-  return h(
-    "div.plate",
-    { "data-seat": seat.id, class: (isActive || seat.id === snapshot.winner) && "active" },
-    avatar(seat),
-    h("bdi.name", { title: nameOf(seat) }, nameOf(seat)),
-    badge ? h("span.badge", null, badge) : h("span.detail", null, counted(count, "card")),
-    h("span.unseen", null, seat.bot && ", a bot", isActive && ", to move"),
-  );
+export function ordinal(place) {
+  const suffix = place > 10 && place < 14 ? "th" : ["st", "nd", "rd"][(place % 10) - 1];
+  return `${place}${suffix ?? "th"}`;
 }

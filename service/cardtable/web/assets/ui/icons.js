@@ -17,6 +17,7 @@ const LINES = {
   reverse: "M4 8h15m-4-4 4 4-4 4m5 4H5m4-4-4 4 4 4",
   turn: "M20 12a8 8 0 1 1-3-6.2M18 2v5h-5",
   bot: "M5 9h14v11H5Zm7 0V4M9.5 14v1m5-1v1",
+  open: "M14 4h6v6m0-6-6 6M10 20H4v-6m0 6 6-6",
   first: "M6 5v14M18 5l-7 7 7 7",
   back: "m15 5-7 7 7 7",
   forward: "m9 5 7 7-7 7",

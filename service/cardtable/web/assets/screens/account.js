@@ -1,0 +1,92 @@
+// What has happened since the near seat last moved. It stays in view until that seat moves again.
+
+import { eventOf } from "../games/events.js";
+import { nameOf, picture } from "../ui/cards.js";
+import { h } from "../ui/dom.js";
+
+const COMMON_PHRASES = {
+  SeatLeft: "left",
+  SeatEntered: "joined",
+  SeatFinished: "went out",
+  TurnPassed: "passed",
+};
+
+export function account(view, game) {
+  const { snapshot, isReplay } = view;
+  const isLive = snapshot.status === "playing" && !isReplay;
+  return h(
+    "div.news",
+    null,
+    isLive && snapshot.you && alerts(view, game),
+    h(
+      "div.account",
+      { tabindex: 0, role: "group", "aria-label": "What has happened" },
+      isLive && recap(view, game),
+      isReplay && openHand(view, game),
+      h("p.latest", null, latestText(snapshot)),
+    ),
+  );
+}
+
+/** A deal's own sentence counts out every seat's cards. */
+function latestText({ last, round }) {
+  const card = eventOf(last, "CardTurned")?.card;
+  if (!eventOf(last, "RoundStarted") || !eventOf(last, "CardsDealt")) return last.text;
+  return `Round ${round} is dealt.${card ? ` The opening card is ${card.label}.` : ""}`;
+}
+
+function alerts(view, game) {
+  const { recent, snapshot } = view;
+  const isTimedOut = ({ by, move }) =>
+    by === "timer" && move?.seat === snapshot.you && move.type !== "next_round";
+  const all = [
+    recent.some(isTimedOut) && { text: "Your time ran out, so your turn was taken for you." },
+    ...(game.alerts?.(view) ?? []),
+  ].filter(Boolean);
+  const distinct = new Map(all.map((alert) => [alert.text, alert]));
+  const item = ({ text, cards }) => {
+    const times = all.filter((alert) => alert.text === text).length;
+    return h("li", { key: text }, text, times > 1 && ` (${times} times)`, cards && faces(cards, game));
+  };
+  return h("ul.alerts", { "aria-label": "For your attention" }, [...distinct.values()].map(item));
+}
+
+/** A phrase for each seat's run of moves, for one circle of the table. */
+function recap(view, game) {
+  const runs = [];
+  for (const entry of view.recent) {
+    const { seat, type } = entry.move ?? {};
+    if (!seat || seat === view.snapshot.you || type === "next_round") continue;
+    if (runs.at(-1)?.seat !== seat) runs.push({ seat, events: [] });
+    runs.at(-1).events.push(...entry.events);
+  }
+  const item = ({ seat, events }) => {
+    const own = events.filter((event) => (event.catcher ?? event.seat) === seat);
+    const phrases = [...game.recap(own, view), ...own.map((event) => COMMON_PHRASES[event.type])].filter(
+      Boolean,
+    );
+    return (
+      phrases.length > 0 && h("li", null, h("bdi.name", null, view.nameOf(seat)), ` ${phrases.join(", ")}. `)
+    );
+  };
+  const circle = runs.slice(-view.snapshot.seats.length);
+  return h("ol.recap", { "aria-label": "Since your last move" }, circle.map(item));
+}
+
+/** In a replay: the hand of the seat that moved, or is about to, unless it lies in the dock anyway. */
+function openHand({ snapshot, others }, game) {
+  const seat = [snapshot.last.move?.seat, snapshot.active, others[0]?.id]
+    .map((id) => others.find((other) => other.id === id))
+    .find(Boolean);
+  const cards = seat && snapshot.state?.hands[seat.id]?.cards;
+  return cards?.length > 0 && h("div.open-hand", null, h("bdi.name", null, nameOf(seat)), faces(cards, game));
+}
+
+function faces(cards, game) {
+  const labels = cards.map((card) => card.label).join(", ");
+  return picture(
+    labels,
+    { class: "minis" },
+    cards.map((card) => game.face(card)),
+  );
+}
