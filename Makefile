@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test faults lint bench openapi lock
+.PHONY: run test browsers faults lint bench openapi lock
 
 run: .venv/.runtime
 	$(BIN)/cardtable serve $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+browsers: .venv/.dev
+	xvfb-run -a $(BIN)/pytest tests/web/other_browsers.py $(ARGS)
 
 faults: .venv/.dev
 	FAULTS=long $(BIN)/pytest -n auto tests/faults tests/bad_input $(ARGS)
