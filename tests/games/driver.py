@@ -9,12 +9,12 @@ import pytest
 from cardtable.catalog import load_catalog
 from cardtable.errors import Refused
 from cardtable.games.model import Viewer
+from cardtable.tables import snapshot as snapshots
 from cardtable.tables.access import ANYONE
 from cardtable.tables.changes import submit_move
 from cardtable.tables.creation import Fresh, create
 from cardtable.tables.due import Due, play_due
 from cardtable.tables.presets import read_request
-from cardtable.tables.snapshot import Version
 
 EVERYTHING = Viewer(sees_all=True)
 SPARE = "Yellow 1, Yellow 2, Yellow 3, Yellow 4, Yellow 6, Yellow 8, Yellow 9, Yellow 1, Yellow 2, Yellow 3"
@@ -31,7 +31,7 @@ def new_table(body):
 
 
 def snapshot_json(table, viewer=EVERYTHING):
-    return Version(table).snapshot(viewer)
+    return snapshots.snapshot_json(table, viewer)
 
 
 def cards(text):

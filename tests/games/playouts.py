@@ -42,6 +42,14 @@ def attempt(table, move):
         return refused
 
 
+def unlisted_move(match, random):
+    """Now and then a seat leaves, enters or calls early, whether it may or not."""
+    luck = random.random()
+    if luck < 0.015:
+        return {"type": "leave", "seat": random.choice((match.active or "A", random.choice(match.seats)))}
+    return {"type": "uno"} if luck > 0.95 else None
+
+
 def random_table(game, random):
     while True:
         body = _random_body(game, random)
@@ -59,13 +67,20 @@ def _play_out(game, random):
         move = move_fields(random.choice(plays if plays and random.random() < 0.6 else legal))
         if random.random() < 0.5:
             move.pop("uno", None)
-        tables.append(submit_move(tables[-1], ANYONE, move, len(tables)))
+        after = attempt(tables[-1], unlisted_move(tables[-1].state.match, random) or move)
+        tables.append(
+            submit_move(tables[-1], ANYONE, move, len(tables)) if isinstance(after, Refused) else after
+        )
     return Playout(body, tables)
 
 
 def _random_body(game, random):
     schema = TypeAdapter(game.models.rules).json_schema()["properties"]
     rules = {name: _random_value(rule, random) for name, rule in schema.items()}
+    # Most rules that need a match or equal sides would otherwise be refused.
+    rules["teams"] = random.choice((0, 0, 2, 2, 3))
+    if rules.get("tally", "winner") != "winner":
+        rules |= {"play_on": False, "scoring": True, "target_score": random.choice((1, 30, 100))}
     # Few kinds of card make twins, stacks and runs common; few cards make the supply run out.
     kinds = random.sample(game.labels.all, random.randint(1, len(game.labels.all)))
     for last in game.labels.all[-2:]:  # The wild cards are listed last.
@@ -75,7 +90,7 @@ def _random_body(game, random):
         "preset": game.id,
         "access": "open" if game.stalling_rule(game.models.rules(**rules)) else "private",
         "rules": rules,
-        "seats": random.choice((*game.seat_counts, *[*game.seat_counts[:2]] * 3)),
+        "seats": rules["teams"] * 2 or random.choice((*game.seat_counts, *[*game.seat_counts[:2]] * 3)),
         "first_seat": random.choice("AB"),
         "seed": f"seed {random.random()}",
         "deck": [{"id": f"card{number:03}", "label": label} for number, label in enumerate(deck)],
@@ -92,7 +107,7 @@ def _random_value(schema, random):
 
 
 def conceivable_moves(table, seat, names):
-    """Every move of the game by that seat, with each of these cards, whether legal or not."""
+    """Every move of the game by that seat that could be listed, with each of these cards, legal or not."""
     values = {
         "card": names,
         "color": COLORS[::3],
@@ -101,6 +116,8 @@ def conceivable_moves(table, seat, names):
         "uno": [True],
     }
     for kind in get_args(table.game.models.move):
+        if kind.type in ("leave", "enter"):
+            continue
         options = {
             field.name: [*values[field.name], *([] if field.default is MISSING else [None])]
             for field in fields(kind)

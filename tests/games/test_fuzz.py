@@ -70,7 +70,7 @@ def outcome(body):
         return refused.code
     snapshot_json(table)
     if table.version == 0:
-        ((stored, _),) = history.rebuild("table", [codec.write_entry(table)])
+        (stored,) = history.every_version("table", [codec.write_entry(table)])
         assert stored == table
     return "accepted"
 

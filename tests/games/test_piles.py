@@ -4,6 +4,7 @@ from copy import deepcopy
 
 import pytest
 
+from cardtable.games.piles import CardNotThere
 from cardtable.games.registry import GAMES
 from tests.games.playouts import playouts
 
@@ -28,5 +29,5 @@ def test_an_equal_card_from_another_load_of_the_table_is_the_same_card(game):
 
 def test_a_card_cannot_be_taken_twice(game):
     for state, event in events_that_take_cards(game):
-        with pytest.raises(ValueError, match="where it does not lie"):
+        with pytest.raises(CardNotThere):
             game.evolve(game.evolve(state, event), event)

@@ -16,8 +16,8 @@ from cardtable.games.objections import Objection
 from cardtable.games.registry import GAMES
 from cardtable.tables import answer_types, codec, history
 from cardtable.tables.record import record_of
-from cardtable.tables.snapshot import Version, snapshot_of, to_json
-from tests.games.driver import EVERYTHING, new_table
+from cardtable.tables.snapshot import snapshot_of, to_json
+from tests.games.driver import EVERYTHING, new_table, snapshot_json
 from tests.games.playouts import all_legal_moves, attempt, conceivable_moves, playouts
 
 pytestmark = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -35,8 +35,8 @@ def test_the_playouts_reach_every_move_and_every_event(game):
     entries = [table.last for table in tables_of(game)]
     moves = {entry.move.type for entry in entries if entry.move}
     events = {event.type for entry in entries for event in entry.events}
-    assert moves == {kind.type for kind in get_args(game.models.move)}
-    assert events >= {kind.type for kind in get_args(game.models.public_event)}
+    assert moves == {kind.type for kind in get_args(game.models.move)} - {"enter"}
+    assert events >= {kind.type for kind in get_args(game.models.public_event)} - {"SeatEntered"}
 
 
 def test_every_card_is_in_exactly_one_place(game):
@@ -85,6 +85,13 @@ def is_listed(move, legal):
     )
 
 
+def is_early_call(move, table):
+    state = table.state
+    if (move.type, move.seat) != ("uno", table.active) or state.wild or not state.rules.uno_penalty:
+        return False
+    return len(state.hands[move.seat]) == 2 and move.seat not in state.called_early
+
+
 def test_any_other_move_is_refused_and_changes_nothing(game):
     random = Random(1)
     for table in some_tables(game, 250):
@@ -95,16 +102,16 @@ def test_any_other_move_is_refused_and_changes_nothing(game):
                 card.id for place in game.places(table.state) for card in place[:1] if random.random() < 0.3
             }
             for body in conceivable_moves(table, seat, [*sorted(ids), "nothing"]):
-                move = game.move_types[body["type"].replace("_", "")](**body)
+                move = game.move_types[body["type"]](**body)
                 refused = isinstance(game.decide(table.setup, table.state, move), Objection)
-                assert refused != is_listed(move, legal), move
+                assert refused != (is_listed(move, legal) or is_early_call(move, table)), move
         assert codec.write_checkpoint(table) == before
 
 
 def test_folding_the_stored_events_gives_the_live_table(game):
     for playout in playouts(game.id):
         log = [codec.write_entry(table) for table in playout.tables]
-        assert [table for table, _ in history.rebuild("table", log)] == playout.tables
+        assert list(history.every_version("table", log)) == playout.tables
 
 
 def test_a_checkpoint_gives_the_table_back(game):
@@ -124,6 +131,6 @@ def test_snapshots_are_written_as_their_documented_type_would_write_them(game):
     for table in some_tables(game, 300):
         for viewer in (EVERYTHING, Viewer("A"), Viewer()):
             snapshot = snapshot_of(table, viewer)
-            sent = Version(table).snapshot(viewer)
+            sent = snapshot_json(table, viewer)
             assert orjson.loads(sent) == orjson.loads(adapter.dump_json(snapshot))
             assert orjson.loads(sent) == orjson.loads(adapter.dump_json(adapter.validate_json(sent)))

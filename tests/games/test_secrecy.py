@@ -1,7 +1,7 @@
 """No viewer learns a hidden card, from a snapshot, an entry or a refusal."""
 
 import re
-from dataclasses import replace
+from copy import copy
 from itertools import pairwise
 from random import Random
 
@@ -34,7 +34,7 @@ def open_in_skipbo(before, after, move, seat):
 
 
 OPEN_CARDS = {"uno": open_in_uno, "skipbo": open_in_skipbo}
-PUBLIC_FIELDS = ("type", "seat", "count", "pile", "source", "source_pile")
+PUBLIC_FIELDS = ("type", "seat", "count", "points", "pile", "source", "source_pile")
 
 
 def open_cards(game, tables, seat):
@@ -129,12 +129,18 @@ def test_games_that_differ_only_in_hidden_cards_give_the_same_answers(game):
     check_twins_answer_alike(game)
 
 
+def altered(game, **methods):
+    twin = copy(game)
+    vars(twin).update(methods)
+    return twin
+
+
 def leak_in_view(game):
-    return replace(game, view=lambda state, viewer: game.view(state, EVERYTHING))
+    return altered(game, view=lambda state, viewer: game.view(state, EVERYTHING))
 
 
 def leak_in_events(game):
-    return replace(game, show=lambda event, viewer: game.show(event, EVERYTHING))
+    return altered(game, show=lambda event, viewer: game.show(event, EVERYTHING))
 
 
 def leak_in_refusals(game):
@@ -142,7 +148,7 @@ def leak_in_refusals(game):
         in_supply = any(card.id == getattr(move, "card", None) for card in state.supply)
         return Objection("CardNotInHand", "It is in the supply.") if in_supply else game.refusal(state, move)
 
-    return replace(game, refusal=refusal)
+    return altered(game, refusal=refusal)
 
 
 @every_game
@@ -164,4 +170,4 @@ def test_a_planted_leak_is_found(game, check, leak):
 @pytest.mark.parametrize("check", [check_no_hidden_card_is_named, check_twins_answer_alike])
 def test_a_pending_wild_card_left_in_the_logged_move_is_found(check):
     with pytest.raises(AssertionError):
-        check(replace(GAMES["uno"], show_move=lambda move, viewer, events: move))
+        check(altered(GAMES["uno"], show_move=lambda move, viewer, events: move))

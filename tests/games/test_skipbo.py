@@ -93,7 +93,8 @@ def test_a_wild_card_stands_for_the_next_number_and_keeps_no_value():
 
 def test_buried_cards_and_other_seats_cards_are_refused_alike():
     table = skipbo(A="8", B="1", stock="9, 1", rival="1", discards=["8, 1"], builds=[1])
-    errors = {str(table.error("play", card, pile=1)) for card in (1, "1-1", "1-2", "1-3", "1-4", "1-5", "x")}
+    assert table.refusal("play", 1, pile=1) == table.refusal("play", "x", pile=1) == "CardNotAvailable"
+    errors = {str(table.error("play", card, pile=1)) for card in ("1-1", "1-2", "1-3", "1-4", "1-5", "1-99")}
     assert len(errors) == 1
     assert errors.pop().startswith("CardNotAvailable")
 

@@ -3,13 +3,13 @@
 import pytest
 
 from cardtable.games.registry import GAMES
-from tests.games.high_card import HIGH_CARD
+from tests.games.high_card import HighCard
 from tests.support.servers import server_thread
 
 
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
-    monkeypatch.setitem(GAMES, HIGH_CARD.id, HIGH_CARD)
+    monkeypatch.setitem(GAMES, HighCard.id, HighCard())
     presets = tmp_path / "presets"
     presets.mkdir()
     (presets / "highcard.json").write_text('{"game": "highcard", "title": "High Card"}')

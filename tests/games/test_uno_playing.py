@@ -159,8 +159,10 @@ def test_other_seats_never_learn_which_wild_card_was_pending():
 
 def test_a_refusal_does_not_tell_a_held_card_from_an_unknown_one():
     table = uno(A="Red 1", **THREE)
-    errors = [table.error("play", card) for card in ("green-1-1", "Green 1", "yellow-1-1", "no-such-card")]
+    errors = [table.error("play", card) for card in ("Green 1", "Yellow 1", "Yellow 7")]
     assert {str(error) for error in errors} == {"CardNotInHand: That card is not in A's hand."}
+    for held, unknown in (("green-1-1", "green-1-9"), ("yellow-1-1", "yellow-1-9")):
+        assert table.error("play", held).args == table.error("play", unknown).args
 
 
 def test_general_refusals_come_before_the_moves_own():

@@ -75,6 +75,45 @@ class GameWon:
 
 
 @frozen
+class SeatLeft:
+    """`count` is the number of cards that the seat gave up."""
+
+    type: Literal["SeatLeft"] = "SeatLeft"
+    seat: Seat
+    count: int
+
+
+@frozen
+class SeatEntered:
+    type: Literal["SeatEntered"] = "SeatEntered"
+    seat: Seat
+
+
+@frozen
+class SeatEliminated:
+    type: Literal["SeatEliminated"] = "SeatEliminated"
+    seat: Seat
+
+
+@frozen
+class SeatFinished:
+    """The seat has gone out, and the others play on."""
+
+    type: Literal["SeatFinished"] = "SeatFinished"
+    seat: Seat
+    place: int
+
+
+@frozen
+class PointsScored:
+    """Points other than a round's winner's. The seat's partners get them too."""
+
+    type: Literal["PointsScored"] = "PointsScored"
+    seat: Seat
+    points: int
+
+
+@frozen
 class CardsShuffled:
     """Never shown. Counts the shuffles, as each has a stream of its own."""
 
@@ -96,13 +135,17 @@ class GameEnded:
     type: Literal["GameEnded"] = "GameEnded"
 
 
-_PlainEvent = RoundStarted | SupplyRefilled | TurnStarted | TurnPassed | RoundWon | RoundBlocked | GameWon
+_PlainEvent = (
+    RoundStarted | SupplyRefilled | TurnStarted | TurnPassed | RoundWon | RoundBlocked | GameWon | SeatLeft
+)
 SharedPublicEvent = _PlainEvent | CardsDealt[C] | CardsDrawn[C]
 SharedEvent = _PlainEvent | CardsDealt[C] | CardsDrawn[C] | SupplyLaid[C] | CardsShuffled | GameEnded
+# A game adds these to its public events if its rules bring them about. They are folded and told for it.
+OptionalEvent = SeatEntered | SeatEliminated | SeatFinished | PointsScored
 
 
 def show_shared(
-    event: SharedEvent[C], viewer: Viewer, *, deals_to_hands: bool
+    event: SharedEvent[C], viewer: Viewer, *, deals_to_hands: bool = True
 ) -> SharedPublicEvent[C] | None:
     """A seat sees what it is dealt only in a game that deals to hands."""
     match event.type:
@@ -114,7 +157,7 @@ def show_shared(
         case "CardsDealt":
             visible = viewer.sees(event.seat) if deals_to_hands else viewer.sees_all
             return CardsDealt(seat=event.seat, count=event.count, cards=event.cards if visible else None)
-        case "RoundWon" | "RoundBlocked" | "GameWon":
+        case "RoundWon" | "RoundBlocked" | "GameWon" | "SeatLeft":
             return event
         case "SupplyLaid" | "CardsShuffled" | "GameEnded":
             return None
@@ -122,7 +165,7 @@ def show_shared(
             assert_never(event)
 
 
-def tell_shared(event: SharedPublicEvent[C], names: Names) -> str:
+def tell_shared(event: SharedPublicEvent[C] | OptionalEvent, names: Names) -> str:
     match event.type:
         case "TurnStarted":
             return f"It is {names[event.seat]}'s turn."
@@ -145,6 +188,16 @@ def tell_shared(event: SharedPublicEvent[C], names: Names) -> str:
             return "No one can go on: the round is blocked."
         case "GameWon":
             return f"{names[event.seat]} wins the game."
+        case "PointsScored":
+            return f"{names[event.seat]} gets {counted(event.points, 'point')}."
+        case "SeatLeft":
+            return f"{names[event.seat]} leaves the game."
+        case "SeatEntered":
+            return f"{names[event.seat]} enters the game."
+        case "SeatEliminated":
+            return f"{names[event.seat]} is eliminated."
+        case "SeatFinished":
+            return f"{names[event.seat]} goes out, in place {event.place}."
         case _:
             assert_never(event)
 

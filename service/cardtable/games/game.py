@@ -1,91 +1,51 @@
-"""What every game provides, and what is then done once for all of them."""
+"""A game: its definition, and what is then done once for all of them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import Any, Generic, NamedTuple, get_args
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import Any, get_args
 
 from cardtable.errors import invalid
-from cardtable.games.cards import Card, CardNamer, CardSpec, Deck, Label, Labels
-from cardtable.games.events import Names, RoundStarted
-from cardtable.games.match import Match
-from cardtable.games.model import Seat, Status, Viewer
-from cardtable.games.moves import Move, NextRound
-from cardtable.games.objections import Objection
+from cardtable.games import seating
+from cardtable.games.cards import Card, Deck
+from cardtable.games.definition import Definition
+from cardtable.games.events import RoundStarted
+from cardtable.games.match import new_match
+from cardtable.games.model import Seat
+from cardtable.games.moves import Enter, Leave, Move, NextRound
+from cardtable.games.objections import NO_SUCH_CARD, NOT_YOUR_TURN, SEAT_IS_OUT, Objection, unreadable_card
+from cardtable.games.objections import NOT_PLAYING as NOT_PLAYING
 from cardtable.games.piles import shuffle
-from cardtable.games.shuffle import Dice
-from cardtable.games.step import Rules, S, Setup, Step
-from cardtable.input.fields import read
-from cardtable.input.spelling import quote, squash, suggest
+from cardtable.games.rules import Rules
+from cardtable.games.standings import standings
+from cardtable.games.step import S, Setup, Step
+from cardtable.input.cards import CardNamer, CardSpec, Label
+from cardtable.input.fields import SEAT_LETTERS, read
+from cardtable.input.moves import read_move_kind
 
-Bot = Callable[[Any, Sequence[Any], Dice], Move]
-"""Chooses a move from its seat's view and legal moves, and nothing more."""
-
-NOT_PLAYING: Mapping[Status, Objection] = {
-    "waiting": Objection("NotPlaying", "The game has not started: the table is waiting for players."),
-    "playing": Objection("NotPlaying", "The round is still being played."),
-    "round_over": Objection("NotPlaying", "The round is over: the only move is next_round."),
-    "finished": Objection("NotPlaying", "The game is finished."),
-}
+_MATCH_MOVES = frozenset({NextRound, Leave, Enter})
 
 
-class Models(NamedTuple):
-    """A game's types, from which requests are read, the log is parsed and the API is documented."""
-
-    card: type[Card]
-    rules: type[Rules]
-    position: type[Any]
-    state: type[Any]
-    view: type[Any]
-    move: Any  # A union of the moves, with NextRound.
-    shown_move: Any  # The same, with any form that hides a card.
-    event: Any  # A union of the stored events.
-    public_event: Any  # A union of those that `show` gives.
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Game(Generic[S]):
-    id: str
-    title: str
-    seat_counts: range
-    default_seats: int
-    models: Models
-    refusals: Mapping[str, str] = field(default_factory=dict)  # The meaning of each of its own codes.
-
-    # Setting up. The checks raise `invalid` for what cannot be played.
-    labels: Labels
-    card: Callable[[str, str], Card]  # From an id and a canonical label.
-    standard_deck: Callable[[Any], Iterable[str]]  # Labels, from the rules. Stored games rely on their order.
-    check_deal: Callable[[Any, int, Collection[Any]], None]  # Rules, seat count, cards.
-    check_position: Callable[[Any, CardNamer], tuple[Any, tuple[Seat, ...]]]  # Named cards; its seats.
-    blank: Callable[[Match, Any], S]  # The state with no cards, under these rules.
-    deal: Callable[[Step[S], tuple[Any, ...]], None]
-    lay_out: Callable[[Step[S], Any, Seat], None]  # A position, and the seat that starts by default.
-    stalling_rule: Callable[[Any], str | None] = lambda rules: None  # One that can leave a seat no move.
-
-    # Playing. These are called only while a round is being played.
-    candidates: Callable[[S, Seat], Iterable[Any]]
-    refusal: Callable[[S, Any], Objection | None]
-    perform: Callable[[Step[S], Any], None]
-    evolve: Callable[[S, Any], S]
-    within_reach: Callable[[S, Any], Iterable[Card]]  # The cards that a move's label picks from, in order.
-    smart: Bot
-
-    # Showing.
-    view: Callable[[S, Viewer], Any]
-    show: Callable[[Any, Viewer], Any]
-    show_move: Callable[[Any, Viewer, Sequence[Any]], Move] = lambda move, viewer, events: move
-    tell: Callable[[Any, Names], str]
-    places: Callable[[S], Iterable[Iterable[Card]]]  # Every hand and pile.
-
+class Game(Definition[S]):
     def cards(self, rules: Rules, specs: Iterable[CardSpec] | None) -> Deck:
         """The cards that were named, or else the standard deck."""
         if specs is None:
             return _standard_cards(self, tuple(self.standard_deck(rules)))
         return Deck({spec.id: self.card(spec.id, spec.label) for spec in specs if spec.id})
 
+    def fits(self, rules: Rules, seat_count: int) -> bool:
+        """Whether so many seats make the sides that the rules ask for."""
+        return not rules.teams or (seat_count % rules.teams == 0 and seat_count >= 2 * rules.teams)
+
+    def check_rules(self, rules: Rules, seat_count: int) -> None:
+        for one, other in self.clashing_rules(rules):
+            raise invalid(f"rules.{one.partition(':')[0]}", f"'{one}' cannot be played with '{other}'.")
+        if not self.fits(rules, seat_count):
+            cause = f"{seat_count} seats do not make {rules.teams} equal teams of at least two seats."
+            raise invalid("rules.teams", cause)
+
     def before_start(self, rules: Rules, seats: tuple[Seat, ...]) -> S:
-        return self.blank(Match(seats, dict.fromkeys(seats, 0), dealer=seats[-1]), rules)
+        return self.blank(new_match(rules, seats), rules)
 
     def start(self, setup: Setup, seats: tuple[Seat, ...], first_seat: Seat) -> Step[S]:
         step = Step(self.before_start(setup.rules, seats), setup, self.evolve)
@@ -98,56 +58,82 @@ class Game(Generic[S]):
         return step
 
     def legal_moves(self, state: S, seat: Seat) -> list[Move]:
-        status = state.match.status
-        if status == "playing":
-            refusal = self.refusal
-            return [move for move in self.candidates(state, seat) if refusal(state, move) is None]
-        return [NextRound(seat=seat)] if status == "round_over" else []
+        match = state.match
+        if match.status != "playing":
+            return [NextRound(seat=seat)] if match.status == "round_over" else []
+        if seat == match.active or (self.moves_out_of_turn and seat in match.in_play):
+            return self.moves(state, seat)
+        return []
 
     def decide(self, setup: Setup, state: S, move: Move) -> Step[S] | Objection:
+        if type(move) in _MATCH_MOVES:
+            step = Step(state, setup, self.evolve)
+            return self._move_match(step, move) or step
         match = state.match
-        starts_round = isinstance(move, NextRound)
-        if match.status != ("round_over" if starts_round else "playing"):
-            return NOT_PLAYING[match.status]
+        if move.seat != match.active:
+            if match.status != "playing":
+                return NOT_PLAYING[match.status]
+            if move.seat in match.out:
+                return SEAT_IS_OUT
+            if not self.moves_out_of_turn:
+                return NOT_YOUR_TURN
+        if refusal := self.refusal(state, move):
+            return self._blame_spelling(refusal, move) if refusal.code in NO_SUCH_CARD else refusal
         step = Step(state, setup, self.evolve)
-        if starts_round:
-            step.emit(RoundStarted(round=match.round + 1, dealer=match.after(match.dealer)))
-            self.deal(step, shuffle(step, setup.cards.in_order))
-        elif refusal := self.refusal(state, move):
-            return refusal
-        else:
-            self.perform(step, move)
+        self.perform(step, move)
         return step
+
+    def _move_match(self, step: Step[S], move: Move) -> Objection | None:
+        match = step.state.match
+        if match.status != "round_over" and (match.status != "playing" or isinstance(move, NextRound)):
+            return NOT_PLAYING[match.status]
+        if isinstance(move, Leave):
+            return seating.leave(self, step, move.seat)
+        if isinstance(move, Enter):
+            return seating.enter(self, step, move.seat)
+        step.emit(RoundStarted(round=match.round + 1, dealer=match.after(match.dealer)))
+        self.deal(step, shuffle(step, step.setup.cards.in_order))
+        return None
+
+    def standings(self, state: S) -> Mapping[Seat, int]:
+        """The place of each seat that has one by now."""
+        return standings(state.match, partial(self.held, state), lowest_wins=self.lowest_wins(state.rules))
+
+    def places(self, state: S) -> Iterable[Iterable[Card]]:
+        return self.piles(state)
 
     @cached_property
     def move_types(self) -> Mapping[str, type[Move]]:
-        return {squash(kind.type): kind for kind in get_args(self.models.move)}
+        return {kind.type: kind for kind in get_args(self.models.move)}
 
     def read_move(self, body: object, seats: Collection[Seat], default_seat: Seat, at: str = "") -> Move:
-        if not isinstance(body, dict):
-            raise invalid(at or "body", 'A move must be a JSON object, such as {"type": "pass"}.')
-        name = body.get("type")
-        kind = self.move_types.get(squash(name)) if isinstance(name, str) else None
-        if kind is None:
-            hint = suggest(name, (kind.type for kind in self.move_types.values()))
-            cause = (
-                "A move needs a type." if name is None else f"{quote(name)} is not a move in {self.title}."
-            )
-            raise invalid(f"{at}.type".lstrip("."), f"{cause} {hint}")
-        seat = body.get("seat")
-        return read(
-            kind, {**body, "type": kind.type, "seat": default_seat if seat is None else seat}, at, seats
-        )
+        kind, fields = read_move_kind(body, self.move_types, self.title, at)
+        if kind is Enter:
+            seats = (*seats, *[letter for letter in SEAT_LETTERS if letter > max(seats)][:1])
+            default_seat = max(seats)
+        if fields.get("seat") is None:
+            fields["seat"] = default_seat
+        return read(kind, fields, at, seats)
 
     def with_card_id(self, setup: Setup, state: S, move: Any) -> Move:
-        """Replaces a card's label by the id of the first such card that the seat could use."""
+        """Replaces a move's `card`, if it is a label, by the id of the first such card within reach."""
         name = getattr(move, "card", None)
         if name is not None and (name not in setup.cards or isinstance(name, Label)):
             label = self.labels.find(name)
             ids = (card.id for card in self.within_reach(state, move) if card.label == label)
-            move = replace(move, card=next(ids, ""))
+            # No id ends in a space, so a label that picks no card cannot be taken for one.
+            move = replace(self.with_label_read(move), card=next(ids, f"{name} "))
         resolved: Move = move
         return resolved
+
+    def with_label_read(self, move: Any) -> Any:
+        """The move with whatever else its card's label says."""
+        return move
+
+    def _blame_spelling(self, refusal: Objection, move: Any) -> Objection:
+        """It goes by the name alone, so the answer does not tell whether such a card exists."""
+        name = move.card.strip()
+        return refusal if self.labels.find(name) else unreadable_card(refusal.code, self.labels.nearest(name))
 
 
 @cache

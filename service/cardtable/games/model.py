@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 Seat = str
 Status = Literal["waiting", "playing", "round_over", "finished"]
+Out = Literal["left", "eliminated", "finished"]
 
 
 class Viewer(NamedTuple):

@@ -2,10 +2,11 @@
 
 from dataclasses import MISSING, fields
 from functools import cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from cardtable.games.immutable import frozen
-from cardtable.input.fields import SeatId
+from cardtable.input.fields import OMITTED_IF_NULL, SeatId
+from cardtable.input.names import Name
 
 
 @frozen
@@ -26,6 +27,21 @@ class NextRound(Move):
     """Shuffle all the cards and deal the match's next round."""
 
     type: Literal["next_round"] = "next_round"
+
+
+@frozen
+class Leave(Move):
+    """Leave the game for good, in or out of turn. It is never among the legal moves."""
+
+    type: Literal["leave"] = "leave"
+
+
+@frozen
+class Enter(Move):
+    """Add a seat after the last one, under `late_join`. It is never among the legal moves."""
+
+    type: Literal["enter"] = "enter"
+    name: Annotated[Name, OMITTED_IF_NULL] = None
 
 
 @cache

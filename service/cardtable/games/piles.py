@@ -1,9 +1,8 @@
 """Hands and piles: how they are shown, dealt, drawn from and refilled."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic
 
-from cardtable.games.cards import CardSpec
 from cardtable.games.events import (
     C,
     CardsDealt,
@@ -17,9 +16,15 @@ from cardtable.games.immutable import frozen
 from cardtable.games.match import Match
 from cardtable.games.model import Seat
 from cardtable.games.shuffle import shuffled
-from cardtable.games.step import Step
+from cardtable.games.step import S, Step
+from cardtable.input.cards import CardSpec
 
-_MISPLACED = "An event takes a card from where it does not lie."  # Not which card: it may be a hidden one.
+
+class CardNotThere(ValueError):
+    """It does not say which card, as that may be a hidden one."""
+
+    def __str__(self) -> str:
+        return "an event takes a card from where it does not lie"
 
 
 @frozen
@@ -59,12 +64,12 @@ def without(cards: tuple[C, ...], card: C) -> tuple[C, ...]:
     for place, other in enumerate(cards):
         if other.id == card.id:
             return cards[:place] + cards[place + 1 :]
-    raise ValueError(_MISPLACED)
+    raise CardNotThere
 
 
 def without_top(pile: tuple[C, ...], taken: tuple[C, ...]) -> tuple[C, ...]:
     if pile[: len(taken)] != taken:
-        raise ValueError(_MISPLACED)
+        raise CardNotThere
     return pile[len(taken) :]
 
 
@@ -84,16 +89,23 @@ def shuffle(step: Step[Any], cards: Sequence[C]) -> tuple[C, ...]:
 
 
 def deal_each(
-    step: Step[Any], deck: tuple[C, ...], count: int, *, last_on_top: bool = False
+    step: Step[Any], deck: tuple[C, ...], count: int, seats: Sequence[Seat] = (), *, last_on_top: bool = False
 ) -> tuple[C, ...]:
-    """Deals one at a time, clockwise from the dealer's left, and gives back the rest of the deck."""
+    """Deals one at a time from the dealer's left, by default to the seats in play. Gives back the rest."""
     match: Match = step.state.match
-    seats = len(match.seats)
-    for place in range(seats):
-        cards = deck[place : seats * count : seats]
-        seat = match.after(match.dealer, place + 1)
+    seats = sorted(seats or match.in_play, key=lambda seat: seat <= match.dealer)
+    dealt = len(seats) * count
+    for place, seat in enumerate(seats):
+        cards = deck[place : dealt : len(seats)]
         step.emit(CardsDealt(seat=seat, count=count, cards=cards[::-1] if last_on_top else cards))
-    return deck[seats * count :]
+    return deck[dealt:]
+
+
+def bury_hand(step: Step[Any], seat: Seat) -> int:
+    """Puts the hand of a seat that is going out under the supply, and gives its size."""
+    hand = step.state.hands[seat]
+    step.emit(SupplyLaid(cards=step.state.supply + hand))
+    return len(hand)
 
 
 def refill(step: Step[Any], spare: Sequence[C]) -> None:
@@ -103,10 +115,12 @@ def refill(step: Step[Any], spare: Sequence[C]) -> None:
         step.emit(SupplyRefilled(count=len(spare)))
 
 
-def draw(step: Step[Any], seat: Seat, count: int, reason: DrawReason, spare: Sequence[C]) -> tuple[C, ...]:
+def draw(
+    step: Step[S], seat: Seat, count: int, reason: DrawReason, spare: Callable[[S], Sequence[C]]
+) -> tuple[C, ...]:
     """Draws `count` cards, or as many as there are."""
     if count > len(step.state.supply):
-        refill(step, spare)
+        refill(step, spare(step.state))
     cards: tuple[C, ...] = step.state.supply[:count]
     step.emit(CardsDrawn(seat=seat, count=len(cards), cards=cards, reason=reason))
     return cards

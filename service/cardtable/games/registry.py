@@ -3,7 +3,7 @@
 from typing import Any
 
 from cardtable.games.game import Game
-from cardtable.games.skipbo import SKIPBO
-from cardtable.games.uno import UNO
+from cardtable.games.skipbo import SkipBo
+from cardtable.games.uno import Uno
 
-GAMES: dict[str, Game[Any]] = {game.id: game for game in (UNO, SKIPBO)}
+GAMES: dict[str, Game[Any]] = {game.id: game for game in (Uno(), SkipBo())}

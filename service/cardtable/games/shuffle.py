@@ -31,9 +31,9 @@ class Dice:
 
 def shuffled(cards: Sequence[T], seed: str, number: int | str) -> tuple[T, ...]:
     """A table's shuffle `number`, by Fisher-Yates. Stored records rely on it: it may never change."""
-    dice = Dice(seed, number)
+    below = Dice(seed, number).below
     order = list(cards)
     for last in range(len(order) - 1, 0, -1):
-        other = dice.below(last + 1)
+        other = below(last + 1)
         order[last], order[other] = order[other], order[last]
     return tuple(order)

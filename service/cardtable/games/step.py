@@ -1,28 +1,29 @@
 """A change in the making: the events so far, and the state that they lead to."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
-
-from pydantic import Field
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from cardtable.games.cards import Deck
-from cardtable.games.immutable import frozen
-from cardtable.games.match import GameState
-from cardtable.input.fields import NUMBER
+from cardtable.games.match import Match
+from cardtable.games.model import Seat
+from cardtable.games.rules import Rules
+
+
+class GameState(Protocol):
+    """A game's state is a NamedTuple with at least these fields."""
+
+    @property
+    def match(self) -> Match: ...
+    @property
+    def rules(self) -> Any: ...
+    @property
+    def hands(self) -> Mapping[Seat, tuple[Any, ...]]: ...
+    @property
+    def supply(self) -> tuple[Any, ...]: ...
+    def _replace(self, *, match: Match = ..., hands: Any = ..., supply: Any = ...) -> Self: ...
+
 
 S = TypeVar("S", bound=GameState)
-
-TargetScore = Annotated[
-    int, Field(ge=0, le=2000, description="The score that ends the game; 0 for one round."), NUMBER
-]
-
-
-@frozen
-class Rules:
-    """The rules that every game has."""
-
-    target_score: TargetScore = 0
-    scoring: bool = True
 
 
 class Setup(NamedTuple):

@@ -10,3 +10,7 @@ def counted(count: int, noun: str) -> str:
 def listed(words: Iterable[str]) -> str:
     *most, last = words
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def spoken(word: str) -> str:
+    return word.replace("_", " ").title()

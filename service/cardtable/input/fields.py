@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar, cast, get_args
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, ValidationInfo
 from pydantic_core import ErrorDetails, PydanticCustomError, PydanticUseDefault
 
-from cardtable.errors import invalid_fields
+from cardtable.errors import Refused, invalid_fields
 from cardtable.input.spelling import printable, quote, squash, suggest
 
 T = TypeVar("T")
@@ -131,8 +131,12 @@ def read(model: type[T], value: object, at: str = "", seats: Collection[str] | N
     try:
         return cast(T, _adapter(cast(Any, model)).validate_python(value, context={"seats": seats}))
     except ValidationError as error:
-        faults = error.errors(include_url=False, include_input=False)[:MOST_ERRORS]
-        raise invalid_fields([_describe(at, details) for details in faults]) from None
+        raise invalid_input(error.errors(include_url=False, include_input=False), at) from None
+
+
+def invalid_input(faults: Iterable[ErrorDetails], at: str = "") -> Refused:
+    """Pydantic's faults, in this service's words."""
+    return invalid_fields([_describe(at, details) for details in islice(faults, MOST_ERRORS)])
 
 
 _PLAIN_MESSAGES = {

@@ -5,6 +5,10 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from unicodedata import normalize
 
+NUMBER_WORDS = (
+    *("zero", "one", "two", "three", "four", "five", "six"),
+    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
+)
 _SEPARATORS = re.compile(r"[\s_\-\u2010-\u2015\u2212\u200b\ufeff]+")
 _LONGEST_WORD = 256
 _LONGEST_QUOTE = 64
@@ -33,10 +37,16 @@ def quote(value: object) -> str:
     return "That value"
 
 
+def nearest(text: str, known: Iterable[str]) -> str | None:
+    """The known word that is most like the text, unless none is like it."""
+    words = {squash(word): word for word in known}
+    close = get_close_matches(squash(text[:_LONGEST_QUOTE]), words, n=1)
+    return words[close[0]] if close else None
+
+
 def suggest(text: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else all of them."""
-    words = {squash(word): word for word in known}
-    nearest = get_close_matches(squash(text[:_LONGEST_QUOTE]), words, n=1) if isinstance(text, str) else []
-    if nearest:
-        return f"Did you mean '{words[nearest[0]]}'?"
-    return f"Use one of: {', '.join(words.values())}." if words else "None is expected here."
+    words = dict.fromkeys(known)
+    if isinstance(text, str) and (word := nearest(text, words)):
+        return f"Did you mean '{word}'?"
+    return f"Use one of: {', '.join(words)}." if words else "None is expected here."

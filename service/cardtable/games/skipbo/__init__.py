@@ -1,16 +1,17 @@
 """Skip-Bo."""
 
-from cardtable.games.game import Game, Models
+from cardtable.games.game import Game
+from cardtable.games.models import Models
 from cardtable.games.skipbo import bot, candidates, cards, checks, effects, opening, rules, state, story, view
 from cardtable.games.skipbo.events import SkipBoEvent, SkipBoPublicEvent
 from cardtable.games.skipbo.moves import SkipBoMove
 
-SKIPBO = Game[state.SkipBoState](
-    id="skipbo",
-    title="Skip-Bo",
-    seat_counts=range(2, 7),
-    default_seats=2,
-    models=Models(
+
+class SkipBo(Game[state.SkipBoState]):
+    id = "skipbo"
+    title = "Skip-Bo"
+    seat_counts = range(2, 7)
+    models = Models(
         card=cards.SkipBoCard,
         rules=rules.SkipBoRules,
         position=opening.SkipBoPosition,
@@ -20,24 +21,31 @@ SKIPBO = Game[state.SkipBoState](
         shown_move=SkipBoMove,
         event=SkipBoEvent,
         public_event=SkipBoPublicEvent,
-    ),
-    refusals=checks.REFUSALS,
-    labels=cards.LABELS,
-    card=cards.make_card,
-    standard_deck=cards.standard_deck,
-    check_deal=opening.check_deal,
-    check_position=opening.check_position,
-    blank=state.blank,
-    deal=opening.deal,
-    lay_out=opening.lay_out,
-    candidates=candidates.candidates,
-    refusal=checks.refusal,
-    perform=effects.perform,
-    evolve=state.evolve,
-    within_reach=candidates.within_reach,
-    smart=bot.smart,
-    view=view.view,
-    show=view.show,
-    tell=story.tell,
-    places=state.places,
-)
+    )
+    labels = cards.LABELS
+    refusals = checks.REFUSALS
+
+    card = staticmethod(cards.make_card)
+    standard_deck = staticmethod(cards.standard_deck)
+    blank = staticmethod(state.blank)
+    check_deal = staticmethod(opening.check_deal)
+    deal = staticmethod(opening.deal)
+    check_position = staticmethod(opening.check_position)
+    lay_out = staticmethod(opening.lay_out)
+
+    refusal = staticmethod(checks.refusal)
+    moves = staticmethod(candidates.moves)
+    perform = staticmethod(effects.perform)
+    evolve = staticmethod(state.evolve)
+    within_reach = staticmethod(candidates.within_reach)
+
+    put_away = staticmethod(effects.put_away)
+    end_turn = staticmethod(effects.end_turn)
+    held = staticmethod(effects.held)
+
+    piles = staticmethod(state.piles)
+    show = staticmethod(view.show)
+    view = staticmethod(view.view)
+    tell = staticmethod(story.tell)
+
+    smart_move = staticmethod(bot.smart)

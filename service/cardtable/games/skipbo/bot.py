@@ -1,9 +1,10 @@
-"""Skip-Bo's `smart` bot: plans its turn towards its stock card, and away from the next seat's."""
+"""Skip-Bo's `smart` bot: plans its turn towards its side's stock cards, and away from the next rival's."""
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from cardtable.games.match import Match
 from cardtable.games.model import Seat
 from cardtable.games.moves import Move
 from cardtable.games.shuffle import Dice
@@ -36,32 +37,37 @@ class _Plan(NamedTuple):
     first: tuple[str, int] | None = None
 
 
-def smart(view: SkipBoView, legal: Sequence[Move], dice: Dice) -> Move:
+def smart(match: Match, view: SkipBoView, legal: Sequence[Move], dice: Dice) -> Move:
     seat = legal[0].seat
-    stock_card = view.stocks[seat].top
+    side = match.side(seat)
+    stock_cards = _stock_cards(view, side)
     now = _Plan(
         heights=tuple(pile.count for pile in view.builds),
         hand=view.hands[seat].cards or (),
-        discards=tuple(pile.cards or () for pile in view.discards[seat]),
+        discards=tuple(pile.cards or () for member in side for pile in view.discards[member]),
     )
+    gaps = [min(_cards_between(height, card.value) for card in stock_cards) for height in range(FULL_PILE)]
     plays = {(move.card, move.pile): move for move in legal if isinstance(move, SkipBoPlay)}
-    if plays and stock_card:
-        risks = _risks(view, seat)
-        if piles := [pile for card_id, pile in plays if card_id == stock_card.id]:
-            safest = max(piles, key=lambda pile: _risk(_raised(now.heights, pile), risks))
-            return plays[stock_card.id, safest]
-        if first := _best_plan(now, stock_card, risks).first:
+    if plays:
+        risks = _risks(match, view, seat)
+        stock_ids = [card.id for card in stock_cards]
+        if from_stock := [play for play in plays.values() if play.card in stock_ids]:
+            return max(from_stock, key=lambda play: _risk(_raised(now.heights, play.pile), risks))
+        if first := _best_plan(now, gaps, risks).first:
             return plays[first]
         # Holding cards back when few are left to draw would block the round.
         if view.supply.count + view.completed.count < _FEW_CARDS_LEFT:
             return legal[0]
     discards = [move for move in legal if isinstance(move, SkipBoDiscard)]
-    return _best_discard(now, stock_card, discards) if discards and stock_card else legal[0]
+    return _best_discard(now, gaps, discards) if discards else legal[0]
 
 
-def _best_plan(now: _Plan, stock_card: SkipBoCard, risks: Sequence[int]) -> _Plan:
-    """Looks first at the plans that come nearest to the stock card."""
-    gaps = [_cards_between(height, stock_card.value) for height in range(FULL_PILE)]
+def _stock_cards(view: SkipBoView, side: Sequence[Seat]) -> list[SkipBoCard]:
+    return [card for member in side if (card := view.stocks[member].top)]
+
+
+def _best_plan(now: _Plan, gaps: Sequence[int], risks: Sequence[int]) -> _Plan:
+    """Looks first at the plans that come nearest to a stock card. `gaps` is how near each height is."""
     best, best_worth = now, _risk(now.heights, risks)
     frontier = [(0, 0, 0, now)]
     seen: set[tuple[int, ...]] = set()
@@ -110,18 +116,20 @@ def _raised(heights: tuple[int, ...], pile: int) -> tuple[int, ...]:
     return (*heights[:pile], (heights[pile] + 1) % FULL_PILE, *heights[pile + 1 :])
 
 
-def _risks(view: SkipBoView, seat: Seat) -> list[int]:
-    """For each height, what it costs to leave a building pile there for the next seat."""
-    seats = list(view.stocks)
-    rival = seats[(seats.index(seat) + 1) % len(seats)]
-    wanted = view.stocks[rival].top
+def _risks(match: Match, view: SkipBoView, seat: Seat) -> list[int]:
+    """For each height, what it costs to leave a building pile there for the next rival."""
+    rival = match.after(seat)
+    while rival in match.side(seat):
+        rival = match.after(rival)
+    rivals = match.side(rival)
+    on_show = {pile.top.value for member in rivals for pile in view.discards[member] if pile.top}
     risks = [0] * FULL_PILE
-    if wanted and wanted.value:
-        on_show = {pile.top.value for pile in view.discards[rival] if pile.top}
+    for wanted in filter(None, (card.value for card in _stock_cards(view, rivals))):
         unseen = 0
         for distance in range(FULL_PILE):
-            height = (wanted.value - 1 - distance) % FULL_PILE
-            risks[height] = _HELPS_NEXT_SEAT[unseen] if unseen < len(_HELPS_NEXT_SEAT) else 0
+            height = (wanted - 1 - distance) % FULL_PILE
+            if unseen < len(_HELPS_NEXT_SEAT):
+                risks[height] = min(risks[height], _HELPS_NEXT_SEAT[unseen])
             unseen += (height or FULL_PILE) not in on_show
     return risks
 
@@ -130,10 +138,10 @@ def _risk(heights: Sequence[int], risks: Sequence[int]) -> int:
     return min([risks[height] for height in heights])
 
 
-def _best_discard(now: _Plan, stock_card: SkipBoCard, discards: Sequence[SkipBoDiscard]) -> Move:
-    """Keeps the piles tidy, and does not cover a card that the way to the stock card needs."""
-    nearest = min(now.heights, key=lambda height: _cards_between(height, stock_card.value))
-    needed = {(nearest + step) % FULL_PILE + 1 for step in range(_cards_between(nearest, stock_card.value))}
+def _best_discard(now: _Plan, gaps: Sequence[int], discards: Sequence[SkipBoDiscard]) -> Move:
+    """Keeps the piles tidy, and does not cover a card that the way to a stock card needs."""
+    nearest = min(now.heights, key=gaps.__getitem__)
+    needed = {(nearest + step) % FULL_PILE + 1 for step in range(gaps[nearest])}
     hand = {card.id: card for card in now.hand}
 
     def cost(move: SkipBoDiscard) -> int:

@@ -1,4 +1,4 @@
-"""The moves worth checking, in the order in which `legal_moves` lists them.
+"""Every move that a seat could make, put to the checks in the order in which `legal_moves` lists them.
 
 The order is what lets a script that always takes the first move finish its games. One that buried its
 discards at random would drain the supply, and the round would end blocked.
@@ -10,30 +10,30 @@ from functools import lru_cache
 from cardtable.games.model import Seat
 from cardtable.games.moves import Move, Pass
 from cardtable.games.skipbo.cards import SkipBoCard, fits
-from cardtable.games.skipbo.checks import available
+from cardtable.games.skipbo.checks import available, check_pass, discardable
 from cardtable.games.skipbo.events import Cards
 from cardtable.games.skipbo.moves import SkipBoDiscard, SkipBoPlay
 from cardtable.games.skipbo.rules import FULL_PILE, PILES
 from cardtable.games.skipbo.state import SkipBoState
 
 
-def candidates(state: SkipBoState, seat: Seat) -> list[Move]:
-    if seat != state.match.active:
-        return []
-    return [*_plays(state, seat), *(_discards(state, seat) or [Pass(seat=seat)])]
+def moves(state: SkipBoState, seat: Seat) -> list[Move]:
+    listed = _plays(state, seat) + _discards(state, seat)
+    return listed if check_pass(state, seat) else [*listed, Pass(seat=seat)]
 
 
 def within_reach(state: SkipBoState, move: Move) -> Iterable[SkipBoCard]:
-    return available(state, move.seat) if isinstance(move, SkipBoPlay) else state.hands[move.seat]
+    return available(state, move.seat) if isinstance(move, SkipBoPlay) else discardable(state, move.seat)
 
 
 def _plays(state: SkipBoState, seat: Seat) -> list[Move]:
-    """The stock card, then discards, hand cards and wild cards, each on the tallest pile first."""
-    stock_card, *others = available(state, seat)
+    """Stock cards, then discards, hand cards and wild cards, each on the tallest pile first."""
+    cards = available(state, seat)
+    stock_cards = sum(bool(state.stocks[member]) for member in state.match.side(seat))
+    others = reversed(cards[stock_cards:])
+    cards[stock_cards:] = sorted(others, key=lambda card: card.value is None)
     heights = [len(pile) for pile in state.builds]
-    piles = sorted(range(PILES), key=lambda pile: -heights[pile])
-    others.reverse()
-    cards = [stock_card, *sorted(others, key=lambda card: card.value is None)]
+    piles = sorted(range(PILES), key=heights.__getitem__, reverse=True)
     return [
         _move(SkipBoPlay, seat, card.id, pile)
         for card in cards
@@ -46,10 +46,10 @@ def _discards(state: SkipBoState, seat: Seat) -> list[Move]:
     """The tidiest first."""
     ranked = [
         (untidiness(card, pile), place, number, card.id)
-        for place, card in enumerate(state.hands[seat])
+        for place, card in enumerate(discardable(state, seat))
         for number, pile in enumerate(state.discards[seat])
     ]
-    return [_move(SkipBoDiscard, seat, card_id, number) for *_, number, card_id in sorted(ranked)]
+    return [_move(SkipBoDiscard, seat, card_id, number) for _, _, number, card_id in sorted(ranked)]
 
 
 def untidiness(card: SkipBoCard, pile: Cards) -> int:

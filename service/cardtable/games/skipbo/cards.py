@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 
-from cardtable.games.cards import Card, Labels
+from cardtable.games.cards import Card
 from cardtable.games.immutable import frozen
 from cardtable.games.skipbo.rules import FULL_PILE, SkipBoRules
+from cardtable.input.cards import Labels
+from cardtable.input.spelling import NUMBER_WORDS
 
 WILD = "Skip-Bo"
 
 _NUMBERS = [str(number) for number in range(1, FULL_PILE + 1)]
 _COPIES = 12
 
-LABELS = Labels([*_NUMBERS, WILD], {"wild": WILD})
+LABELS = Labels(
+    [*_NUMBERS, WILD], {"wild": WILD, "w": WILD} | dict(zip(NUMBER_WORDS[1:], _NUMBERS, strict=True))
+)
 
 
 @frozen

@@ -15,7 +15,7 @@ Piles = tuple[Cards, ...]
 
 @frozen
 class CardBuilt:
-    """`source_pile` is null unless `source` is `discard`."""
+    """`source_pile` is null unless `source` is `discard`. `owner` is the seat whose hand or pile that was."""
 
     type: Literal["CardBuilt"] = "CardBuilt"
     seat: Seat
@@ -23,6 +23,7 @@ class CardBuilt:
     source: Source
     source_pile: int | None
     pile: int
+    owner: Seat | None = None  # Null only as the first release stored it, where it is `seat`.
 
 
 @frozen
@@ -52,6 +53,15 @@ class PilesSet:
     supply: Cards
 
 
+@frozen
+class CardsSetAside:
+    """Never shown. `cards`, top first, go onto `completed`: a leaver's hand, and all piles of `seats`."""
+
+    type: Literal["CardsSetAside"] = "CardsSetAside"
+    seats: tuple[Seat, ...]
+    cards: Cards
+
+
 _PublicEvent = CardBuilt | PileCompleted | CardDiscarded
 SkipBoPublicEvent = _PublicEvent | SharedPublicEvent[SkipBoCard]
-SkipBoEvent = _PublicEvent | PilesSet | SharedEvent[SkipBoCard]
+SkipBoEvent = _PublicEvent | PilesSet | CardsSetAside | SharedEvent[SkipBoCard]

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from cardtable.games.cards import CardName
 from cardtable.games.immutable import frozen
-from cardtable.games.moves import Move, NextRound, Pass
+from cardtable.games.moves import Leave, Move, NextRound, Pass
 from cardtable.games.skipbo.rules import PILES
+from cardtable.input.cards import CardName
 from cardtable.input.fields import NUMBER, fault
 
 
@@ -24,7 +24,7 @@ PileNumber = Annotated[
 
 @frozen
 class SkipBoPlay(Move):
-    """Put a hand card, or the top of the seat's stock or of one of its discard piles, on a building pile."""
+    """Put a hand card, or the top of a stock or discard pile of the seat's side, on a building pile."""
 
     type: Literal["play"] = "play"
     card: CardName
@@ -40,4 +40,4 @@ class SkipBoDiscard(Move):
     pile: PileNumber
 
 
-SkipBoMove = SkipBoPlay | SkipBoDiscard | Pass | NextRound
+SkipBoMove = SkipBoPlay | SkipBoDiscard | Pass | NextRound | Leave

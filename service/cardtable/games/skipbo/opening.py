@@ -7,7 +7,6 @@ from typing import Annotated
 from pydantic import Field
 
 from cardtable.errors import invalid
-from cardtable.games.cards import CardNamer, CardSpec, CardSpecs
 from cardtable.games.events import SupplyLaid
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat
@@ -17,6 +16,7 @@ from cardtable.games.skipbo.effects import SkipBoStep, begin_turn
 from cardtable.games.skipbo.events import Cards, PilesSet
 from cardtable.games.skipbo.rules import FULL_PILE, HAND_SIZE, PILES, SkipBoRules, stock_size
 from cardtable.games.wording import counted
+from cardtable.input.cards import CardNamer, CardSpec, CardSpecs
 from cardtable.input.fields import NULL_IS_DEFAULT, NULL_IS_EMPTY, BySeat, SeatId
 
 _PileSpec = Annotated[CardSpecs, NULL_IS_EMPTY]
@@ -49,7 +49,11 @@ def check_deal(rules: SkipBoRules, seats: int, cards: Collection[SkipBoCard]) ->
 
 def deal(step: SkipBoStep, deck: Cards) -> None:
     match = step.state.match
-    rest = deal_each(step, deck, stock_size(step.state.rules, len(match.seats)), last_on_top=True)
+    # A seat that has left still gets a stock, if it has a partner to play it.
+    seats = sorted(seat for side in match.sides_in_play for seat in side)
+    # Fewer seats may mean larger stocks than the deck was checked for.
+    size = min(stock_size(step.state.rules, len(seats)), len(deck) // len(seats) - HAND_SIZE)
+    rest = deal_each(step, deck, size, seats, last_on_top=True)
     step.emit(SupplyLaid(cards=rest))
     begin_turn(step, match.after(match.dealer))
 

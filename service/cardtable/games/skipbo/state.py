@@ -6,10 +6,11 @@ from typing import NamedTuple
 from cardtable.games.immutable import quick_replace
 from cardtable.games.match import Match, evolve_match
 from cardtable.games.model import Seat
-from cardtable.games.piles import after_drawing, without, without_top
+from cardtable.games.piles import without, without_top
 from cardtable.games.skipbo import events
 from cardtable.games.skipbo.events import Cards, Piles
 from cardtable.games.skipbo.rules import PILES, SkipBoRules
+from cardtable.games.state import evolve_shared
 
 NO_PILES: Piles = ((),) * PILES
 
@@ -32,8 +33,8 @@ def blank(match: Match, rules: SkipBoRules) -> SkipBoState:
     return SkipBoState(match, rules, nothing, nothing, discards=dict.fromkeys(match.seats, NO_PILES))
 
 
-def places(state: SkipBoState) -> Iterable[Cards]:
-    discards = (pile for piles in state.discards.values() for pile in piles)
+def piles(state: SkipBoState) -> Iterable[Cards]:
+    discards = (pile for four in state.discards.values() for pile in four)
     return (
         *state.hands.values(),
         *state.stocks.values(),
@@ -47,20 +48,15 @@ def places(state: SkipBoState) -> Iterable[Cards]:
 def evolve(state: SkipBoState, event: events.SkipBoEvent) -> SkipBoState:
     match event.type:
         case "CardBuilt":
-            pile = event.pile
-            builds = _with_pile(state.builds, pile, (event.card, *state.builds[pile]))
-            return _taken_from_source(state, event)._replace(builds=builds, passes=0)
+            return _built(state, event)
         case "CardDiscarded":
             seat, pile = event.seat, event.pile
-            piles = state.discards[seat]
+            four = state.discards[seat]
             return state._replace(
                 hands={**state.hands, seat: without(state.hands[seat], event.card)},
-                discards={**state.discards, seat: _with_pile(piles, pile, (event.card, *piles[pile]))},
+                discards={**state.discards, seat: _with_pile(four, pile, (event.card, *four[pile]))},
                 passes=0,
             )
-        case "CardsDrawn":
-            supply = without_top(state.supply, event.cards or ())
-            return state._replace(hands=after_drawing(state.hands, event), supply=supply)
         case "PileCompleted":
             pile = event.pile
             completed = state.builds[pile] + state.completed
@@ -71,10 +67,15 @@ def evolve(state: SkipBoState, event: events.SkipBoEvent) -> SkipBoState:
             return blank(evolve_match(state.match, event), state.rules)
         case "CardsDealt":
             return state._replace(stocks={**state.stocks, event.seat: event.cards or ()})
-        case "SupplyLaid":
-            return state._replace(supply=event.cards)
         case "SupplyRefilled":
             return state._replace(completed=())
+        case "CardsSetAside":
+            return state._replace(
+                stocks={**state.stocks, **dict.fromkeys(event.seats, ())},
+                discards={**state.discards, **dict.fromkeys(event.seats, NO_PILES)},
+                completed=event.cards + state.completed,
+                passes=0,
+            )
         case "PilesSet":
             return state._replace(
                 stocks=event.stocks,
@@ -85,19 +86,22 @@ def evolve(state: SkipBoState, event: events.SkipBoEvent) -> SkipBoState:
                 supply=event.supply,
             )
         case _:
-            return state._replace(match=evolve_match(state.match, event))
+            return evolve_shared(state, event)
 
 
-def _taken_from_source(state: SkipBoState, event: events.CardBuilt) -> SkipBoState:
-    seat, pile = event.seat, event.source_pile
+def _built(state: SkipBoState, event: events.CardBuilt) -> SkipBoState:
+    card, owner, pile = event.card, event.owner or event.seat, event.source_pile
+    hands, stocks, discards = state.hands, state.stocks, state.discards
     if pile is not None:
-        piles = state.discards[seat]
-        rest = without_top(piles[pile], (event.card,))
-        return state._replace(discards={**state.discards, seat: _with_pile(piles, pile, rest)})
-    if event.source == "stock":
-        return state._replace(stocks={**state.stocks, seat: without_top(state.stocks[seat], (event.card,))})
-    return state._replace(hands={**state.hands, seat: without(state.hands[seat], event.card)})
+        four = discards[owner]
+        discards = {**discards, owner: _with_pile(four, pile, without_top(four[pile], (card,)))}
+    elif event.source == "stock":
+        stocks = {**stocks, owner: without_top(stocks[owner], (card,))}
+    else:
+        hands = {**hands, owner: without(hands[owner], card)}
+    builds = _with_pile(state.builds, event.pile, (card, *state.builds[event.pile]))
+    return state._replace(hands=hands, stocks=stocks, discards=discards, builds=builds, passes=0)
 
 
-def _with_pile(piles: Piles, number: int, cards: Cards) -> Piles:
-    return (*piles[:number], cards, *piles[number + 1 :])
+def _with_pile(four: Piles, number: int, cards: Cards) -> Piles:
+    return (*four[:number], cards, *four[number + 1 :])

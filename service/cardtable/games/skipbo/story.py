@@ -12,8 +12,9 @@ def tell(event: events.SkipBoPublicEvent, names: Names) -> str:
         case "CardBuilt":
             source_pile = event.source_pile
             source = event.source if source_pile is None else f"{_PLACES[source_pile]} discard pile"
+            whose = f"{names[event.owner]}'s" if event.owner and event.owner != event.seat else "the"
             return (
-                f"{names[event.seat]} plays {event.card.label} from the {source} "
+                f"{names[event.seat]} plays {event.card.label} from {whose} {source} "
                 f"onto the {_PLACES[event.pile]} building pile."
             )
         case "CardDiscarded":

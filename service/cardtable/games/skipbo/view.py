@@ -1,6 +1,7 @@
 """What a viewer may see. Built from the fields that are allowed, never by blanking a copy."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from cardtable.games.events import show_shared
 from cardtable.games.immutable import frozen
@@ -41,9 +42,11 @@ def view(state: SkipBoState, viewer: Viewer) -> SkipBoView:
 
 def show(event: events.SkipBoEvent, viewer: Viewer) -> events.SkipBoPublicEvent | None:
     match event.type:
-        case "CardBuilt" | "CardDiscarded" | "PileCompleted":
+        case "CardBuilt":
+            return event if event.owner else replace(event, owner=event.seat)
+        case "CardDiscarded" | "PileCompleted":
             return event
-        case "PilesSet":
+        case "PilesSet" | "CardsSetAside":
             return None
         case _:
             return show_shared(event, viewer, deals_to_hands=False)

@@ -1,16 +1,31 @@
 """UNO. The inspector is this game with other rules and a position."""
 
-from cardtable.games.game import Game, Models
-from cardtable.games.uno import bot, candidates, cards, checks, effects, opening, rules, state, story, view
+from cardtable.games.game import Game
+from cardtable.games.models import Models
+from cardtable.games.uno import (
+    bot,
+    candidates,
+    cards,
+    checks,
+    effects,
+    opening,
+    rules,
+    scoring,
+    seating,
+    state,
+    story,
+    view,
+)
 from cardtable.games.uno.events import UnoEvent, UnoPublicEvent
-from cardtable.games.uno.moves import HiddenPlay, UnoMove
+from cardtable.games.uno.moves import HiddenPlay, UnoMove, with_label_color
 
-UNO = Game[state.UnoState](
-    id="uno",
-    title="UNO",
-    seat_counts=range(2, 11),
-    default_seats=4,
-    models=Models(
+
+class Uno(Game[state.UnoState]):
+    id = "uno"
+    title = "UNO"
+    seat_counts = range(2, 11)
+    default_seats = 4
+    models = Models(
         card=cards.UnoCard,
         rules=rules.UnoRules,
         position=opening.UnoPosition,
@@ -20,26 +35,41 @@ UNO = Game[state.UnoState](
         shown_move=UnoMove | HiddenPlay,
         event=UnoEvent,
         public_event=UnoPublicEvent,
-    ),
-    refusals=checks.REFUSALS,
-    labels=cards.LABELS,
-    card=cards.make_card,
-    standard_deck=cards.standard_deck,
-    check_deal=opening.check_deal,
-    check_position=opening.check_position,
-    blank=state.blank,
-    deal=opening.deal,
-    lay_out=opening.lay_out,
-    stalling_rule=rules.stalling_rule,
-    candidates=candidates.candidates,
-    refusal=checks.refusal,
-    perform=effects.perform,
-    evolve=state.evolve,
-    within_reach=candidates.within_reach,
-    smart=bot.smart,
-    view=view.view,
-    show=view.show,
-    show_move=view.show_move,
-    tell=story.tell,
-    places=state.places,
-)
+    )
+    labels = cards.LABELS
+    refusals = checks.REFUSALS
+    moves_out_of_turn = True
+
+    card = staticmethod(cards.make_card)
+    standard_deck = staticmethod(cards.standard_deck)
+    check_deal = staticmethod(opening.check_deal)
+    deal = staticmethod(opening.deal)
+    check_position = staticmethod(opening.check_position)
+    lay_out = staticmethod(opening.lay_out)
+    clashing_rules = staticmethod(rules.clashing_rules)
+    stalling_rule = staticmethod(rules.stalling_rule)
+
+    refusal = staticmethod(checks.refusal)
+    moves = staticmethod(candidates.moves)
+    perform = staticmethod(effects.perform)
+    evolve = staticmethod(state.evolve)
+    within_reach = staticmethod(candidates.within_reach)
+    with_label_read = staticmethod(with_label_color)
+
+    put_away = staticmethod(seating.put_away)
+    end_turn = staticmethod(seating.end_turn)
+    takes_late_seats = staticmethod(seating.takes_late_seats)
+    deal_in = staticmethod(seating.deal_in)
+    held = staticmethod(scoring.held)
+    lowest_wins = staticmethod(scoring.lowest_wins)
+
+    piles = staticmethod(state.piles)
+    show = staticmethod(view.show)
+    show_move = staticmethod(view.show_move)
+    view = staticmethod(view.view)
+    tell = staticmethod(story.tell)
+
+    random_move = staticmethod(bot.random)
+    smart_move = staticmethod(bot.smart)
+    careless_move = staticmethod(bot.careless)
+    idle_move = staticmethod(bot.idle)

@@ -1,12 +1,14 @@
-"""UNO's cards and what they score."""
+"""UNO's cards: their faces, the ways to write them, and what they score."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal, NamedTuple, get_args
 
-from cardtable.games.cards import Card, Labels
+from cardtable.games.cards import Card
 from cardtable.games.immutable import frozen
+from cardtable.games.wording import spoken
+from cardtable.input.cards import Labels
 from cardtable.input.fields import spelled
+from cardtable.input.spelling import NUMBER_WORDS, squash
 
 Color = Literal["red", "yellow", "green", "blue"]
 ColorName = Annotated[Color, spelled(Color)]
@@ -16,7 +18,6 @@ Value = Literal[
 
 COLORS: tuple[Color, ...] = get_args(Color)
 WILD_VALUES: tuple[Value, ...] = ("wild", "wild_draw_four")
-PENALTIES = {"draw_two": 2, "wild_draw_four": 4}
 
 
 @frozen
@@ -25,11 +26,6 @@ class UnoCard(Card):
 
     color: Color | None
     value: Value
-
-
-@cache
-def spoken(word: str) -> str:
-    return word.replace("_", " ").title()
 
 
 class Face(NamedTuple):
@@ -45,15 +41,39 @@ FACES = {
 }
 FACES |= {spoken(value): Face(None, value) for value in WILD_VALUES}
 
+_ALSO_WRITTEN: Mapping[str, tuple[str, ...]] = {
+    **{str(number): (word,) for number, word in enumerate(NUMBER_WORDS[:10])},
+    "skip": (),
+    "reverse": ("rev",),
+    "draw_two": ("+2", "draw 2", "plus 2", "plus two", "d2"),
+    "wild": ("w",),
+    "wild_draw_four": (
+        *("wild +4", "wild draw 4", "wild plus 4", "wild plus four"),
+        *("+4", "draw four", "draw 4", "w4", "w+4", "wd4"),
+    ),
+}
+# RLCard writes a wild card with the colour that it names: b-wild.
+_COLORED_WILDS = {
+    squash(f"{color[0]} {written}"): Face(color, value)
+    for color in COLORS
+    for value in WILD_VALUES
+    for written in (value, value.replace("four", "4"))
+}
 LABELS = Labels(
     FACES,
     {
-        f"{color} {short}": f"{spoken(color)} Draw Two"
-        for color in COLORS
-        for short in ("+2", "draw 2", "plus 2")
+        f"{prefix} {written}": label
+        for label, (color, value) in FACES.items()
+        for prefix in ((color, color[0]) if color else ("",))
+        for written in (value, *_ALSO_WRITTEN[value])
     }
-    | dict.fromkeys(("wild +4", "wild draw 4", "wild plus 4", "+4", "draw four", "draw 4"), "Wild Draw Four"),
+    | {written: spoken(face.value) for written, face in _COLORED_WILDS.items()},
 )
+
+
+def color_named_by(label: str) -> Color | None:
+    face = _COLORED_WILDS.get(squash(label))
+    return face.color if face else None
 
 
 def make_card(card_id: str, label: str) -> UnoCard:
@@ -66,7 +86,11 @@ def standard_deck(rules: object) -> Iterator[str]:
         yield from [label] * (4 if color is None else 1 if value == "0" else 2)
 
 
+def is_number(card: UnoCard) -> bool:
+    return card.value.isdigit()
+
+
 def points(card: UnoCard) -> int:
     if card.color is None:
         return 50
-    return int(card.value) if card.value.isdigit() else 20
+    return int(card.value) if is_number(card) else 20

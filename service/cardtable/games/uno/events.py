@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from cardtable.games.events import SharedEvent, SharedPublicEvent
+from cardtable.games.events import OptionalEvent, SharedEvent, SharedPublicEvent
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat
 from cardtable.games.uno.cards import Color, UnoCard
@@ -125,6 +125,14 @@ class UnoPromised:
 
 
 @frozen
+class EarlyCallNoted:
+    """Never shown. The call that follows counts for the seat's next card."""
+
+    type: Literal["EarlyCallNoted"] = "EarlyCallNoted"
+    seat: Seat
+
+
+@frozen
 class SeatExposed:
     """Never shown. The seat has one card and did not call UNO."""
 
@@ -155,7 +163,8 @@ _PublicEvent = (
     | UnoCalled
     | UnoCaught
     | HandsMoved
+    | OptionalEvent
 )
-_SecretEvent = PositionSet | DrawnCardHeld | UnoPromised | SeatExposed | EvidenceKept
+_SecretEvent = PositionSet | DrawnCardHeld | UnoPromised | EarlyCallNoted | SeatExposed | EvidenceKept
 UnoPublicEvent = _PublicEvent | SharedPublicEvent[UnoCard]
 UnoEvent = _PublicEvent | _SecretEvent | SharedEvent[UnoCard]

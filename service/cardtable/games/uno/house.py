@@ -1,62 +1,70 @@
-"""The house rules, each in one place. The plain rules in `checks` and `effects` call them."""
+"""The house rules of playing a card, each in one place. The plain rules call them."""
 
 from cardtable.games.model import Seat
 from cardtable.games.objections import Objection
-from cardtable.games.step import Step
-from cardtable.games.uno.cards import UnoCard
+from cardtable.games.uno.cards import UnoCard, is_number
 from cardtable.games.uno.events import HandsMoved
-from cardtable.games.uno.moves import UnoPlay
-from cardtable.games.uno.state import UnoState
+from cardtable.games.uno.state import UnoState, UnoStep
 
 # jump_in
 
 
+def may_jump_in(state: UnoState) -> bool:
+    return state.rules.jump_in and not (state.wild or state.drawn or state.penalty)
+
+
 def jumps_in(state: UnoState, card: UnoCard) -> bool:
-    """While nothing is pending, the top card's twin may be played out of turn."""
-    return (
-        state.rules.jump_in
-        and card.color is not None
-        and card.label == state.discard[0].label
-        and not (state.wild or state.drawn or state.penalty)
-    )
+    """The top card's twin, unless it is wild."""
+    return card.color is not None and card.label == state.discard[0].label
 
 
 # stacking
 
 
-def answers_penalty(state: UnoState, card: UnoCard) -> bool:
-    if state.rules.stacking == "off":
-        return False
-    raises_it = state.rules.stacking == "up" and card.value == "wild_draw_four"
-    return raises_it or card.value == state.discard[0].value
-
-
-def penalties_wait(state: UnoState) -> bool:
-    """Whether the next seat gets to answer a penalty, instead of drawing it at once."""
+def stacks(state: UnoState) -> bool:
     return state.rules.stacking != "off"
+
+
+def answers_penalty(state: UnoState, card: UnoCard) -> bool:
+    raises_it = state.rules.stacking == "up" and card.value == "wild_draw_four"
+    return stacks(state) and (raises_it or card.value == state.discard[0].value)
+
+
+# last_card
+
+
+def check_last_card(state: UnoState, seat: Seat, card: UnoCard) -> Objection | None:
+    if state.rules.last_card == "number" and len(state.hands[seat]) == 1 and not is_number(card):
+        why = "{card} is {seat}'s last card, which at this table must be a number."
+        return Objection("LastCardMustBeNumber", why, {"card": card.label})
+    return None
 
 
 # seven_zero
 
-TARGET_REQUIRED = Objection("TargetRequired", "A 7 swaps hands: name another seat as its target.")
+TARGET_REQUIRED = Objection("TargetRequired", "A 7 swaps hands: name another seat in play as its target.")
 
 
-def moves_hands(state: UnoState, card: UnoCard, cards_left: int) -> bool:
-    return state.rules.seven_zero and card.value in ("7", "0") and cards_left > 0
+def moves_hands(state: UnoState, seat: Seat, card: UnoCard) -> bool:
+    """Whether playing this card of the seat's hand would."""
+    return state.rules.seven_zero and card.value in ("7", "0") and len(state.hands[seat]) > 1
 
 
-def needs_target(state: UnoState, seat: Seat, card: UnoCard) -> bool:
-    return card.value == "7" and moves_hands(state, card, len(state.hands[seat]) - 1)
+def targets(state: UnoState, seat: Seat, card: UnoCard) -> list[Seat]:
+    """The seats of which the play must name one. Most plays have none."""
+    if card.value == "7" and moves_hands(state, seat, card):
+        return [other for other in state.match.in_play if other != seat]
+    return []
 
 
-def check_target(state: UnoState, move: UnoPlay, card: UnoCard) -> Objection | None:
-    lacks_target = needs_target(state, move.seat, card) and move.target in (None, move.seat)
-    return TARGET_REQUIRED if lacks_target else None
+def check_target(state: UnoState, seat: Seat, card: UnoCard, target: Seat | None) -> Objection | None:
+    choices = targets(state, seat, card)
+    return TARGET_REQUIRED if choices and target not in choices else None
 
 
-def move_hands(step: Step[UnoState], seat: Seat, card: UnoCard, target: Seat | None) -> None:
+def move_hands(step: UnoStep, seat: Seat, card: UnoCard, target: Seat | None) -> None:
     state = step.state
     if card.value == "7" and target:
         step.emit(HandsMoved(to={seat: target, target: seat}))
     else:
-        step.emit(HandsMoved(to={giver: state.next_after(giver) for giver in state.match.seats}))
+        step.emit(HandsMoved(to={giver: state.next_after(giver) for giver in state.match.in_play}))

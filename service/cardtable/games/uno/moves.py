@@ -1,11 +1,12 @@
 """UNO's moves."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
-from cardtable.games.cards import CardName
 from cardtable.games.immutable import frozen
-from cardtable.games.moves import Move, NextRound, Pass
-from cardtable.games.uno.cards import ColorName
+from cardtable.games.moves import Enter, Leave, Move, NextRound, Pass
+from cardtable.games.uno.cards import ColorName, color_named_by
+from cardtable.input.cards import CardName
 from cardtable.input.fields import OMITTED_IF_NULL, SeatId
 
 
@@ -52,7 +53,7 @@ class Challenge(Move):
 
 @frozen
 class CallUno(Move):
-    """Call UNO late, before being caught."""
+    """Call UNO late, before being caught, or just before playing the last card but one."""
 
     type: Literal["uno"] = "uno"
 
@@ -72,4 +73,12 @@ class HiddenPlay(Move):
     card: None
 
 
-UnoMove = UnoPlay | ChooseColor | Cancel | Draw | Pass | Challenge | CallUno | Catch | NextRound
+UnoMove = (
+    UnoPlay | ChooseColor | Cancel | Draw | Pass | Challenge | CallUno | Catch | NextRound | Leave | Enter
+)
+
+
+def with_label_color(move: UnoPlay) -> UnoPlay:
+    """A label such as `b-wild` names the colour, unless the move gives its own."""
+    color = move.color or color_named_by(move.card)
+    return move if color == move.color else replace(move, color=color)

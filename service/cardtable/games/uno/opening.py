@@ -5,17 +5,17 @@ from dataclasses import replace
 from typing import Annotated
 
 from cardtable.errors import invalid
-from cardtable.games.cards import CardNamer, CardSpecs
 from cardtable.games.events import SupplyLaid, TurnStarted
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat
 from cardtable.games.piles import deal_each, placed
 from cardtable.games.uno import events
-from cardtable.games.uno.cards import PENALTIES, ColorName, UnoCard, make_card
-from cardtable.games.uno.effects import UnoStep, pay_penalty, skip
+from cardtable.games.uno.actions import ACTIONS
+from cardtable.games.uno.cards import ColorName, UnoCard, is_number, make_card
 from cardtable.games.uno.rules import UnoRules
-from cardtable.games.uno.state import Cards
+from cardtable.games.uno.state import Cards, UnoStep
 from cardtable.games.wording import counted
+from cardtable.input.cards import CardNamer, CardSpecs
 from cardtable.input.fields import NULL_IS_DEFAULT, NULL_IS_EMPTY, NUMBER, BySeat, SeatId
 
 
@@ -32,7 +32,7 @@ class UnoPosition:
 
 
 def check_deal(rules: UnoRules, seats: int, cards: Collection[UnoCard]) -> None:
-    cannot_open = sum(card.value == "wild_draw_four" for card in cards)
+    cannot_open = sum(not _can_open(card) for card in cards)
     needed = seats * rules.hand_size + cannot_open + 1
     if len(cards) < needed:
         raise invalid(
@@ -40,28 +40,24 @@ def check_deal(rules: UnoRules, seats: int, cards: Collection[UnoCard]) -> None:
             f"Dealing {counted(rules.hand_size, 'card')} each to {seats} seats, and turning one that is "
             f"not a Wild Draw Four, needs {needed} cards; the deck has {len(cards)}.",
         )
+    if rules.last_card == "number" and not any(map(is_number, cards)):
+        raise invalid("rules.last_card", "No seat could go out: the deck has no number card.")
+
+
+def _can_open(card: UnoCard) -> bool:
+    return card.value not in ACTIONS or ACTIONS[card.value].can_open
 
 
 def deal(step: UnoStep, deck: Cards) -> None:
-    rest = deal_each(step, deck, step.state.rules.hand_size)
-    while rest[0].value == "wild_draw_four":
-        rest = (*rest[1:], rest[0])
-    step.emit(SupplyLaid(cards=rest[1:]))
-    step.emit(events.CardTurned(card=rest[0]))
-
-    match = step.state.match
-    starter = match.after(match.dealer)
-    match rest[0].value:
-        case "skip":
-            starter = match.after(skip(step, starter))
-        case "reverse":
-            step.emit(events.DirectionChanged(direction=-1))
-            starter = match.dealer
-        case "draw_two":
-            starter = match.after(pay_penalty(step, starter, PENALTIES["draw_two"]))
-        case "wild":
-            step.emit(events.WildPending(seat=starter, card=None))
-    step.emit(TurnStarted(seat=starter))
+    rules, match = step.state.rules, step.state.match
+    rest = deal_each(step, deck, rules.hand_size)
+    opens = is_number if rules.opening == "number" and any(map(is_number, rest)) else _can_open
+    passed_over = next(depth for depth, card in enumerate(rest) if opens(card))
+    card = rest[passed_over]
+    step.emit(SupplyLaid(cards=rest[passed_over + 1 :] + rest[:passed_over]))
+    step.emit(events.CardTurned(card=card))
+    first, action = match.after(match.dealer), ACTIONS.get(card.value)
+    step.emit(TurnStarted(seat=action.open(step, first) if action else first))
 
 
 def check_position(position: UnoPosition, namer: CardNamer) -> tuple[UnoPosition, tuple[Seat, ...]]:

@@ -1,16 +1,19 @@
 """The rules that a table may choose."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from cardtable.games.immutable import frozen
-from cardtable.games.step import Rules, TargetScore
+from cardtable.games.rules import Rules, TargetScore
 from cardtable.input.fields import NUMBER, spelled
 
 _Draw = Literal["one", "until_playable", "none"]
 _WildDrawFour = Literal["strict", "challenge", "free"]
 _Stacking = Literal["off", "same", "up"]
+_Tally = Literal["winner", "lowest", "elimination"]
+_Kind = Literal["any", "number"]
 
 
 @frozen
@@ -25,6 +28,24 @@ class UnoRules(Rules):
     seven_zero: bool = False
     jump_in: bool = False
     uno_penalty: Annotated[int, Field(ge=0, le=10), NUMBER] = 2
+    late_join: bool = False
+    tally: Annotated[_Tally, spelled(_Tally)] = "winner"
+    play_on: bool = False
+    opening: Annotated[_Kind, spelled(_Kind)] = "any"
+    last_card: Annotated[_Kind, spelled(_Kind)] = "any"
+
+
+def clashing_rules(rules: UnoRules) -> Iterator[tuple[str, str]]:
+    if rules.teams:
+        unpaired = {"late_join": rules.late_join, "play_on": rules.play_on}
+        yield from ((rule, "teams") for rule, chosen in unpaired.items() if chosen)
+    if rules.tally != "winner":
+        one_round = {
+            "play_on": rules.play_on,
+            "scoring: false": not rules.scoring,
+            "target_score: 0": rules.target_score == 0,
+        }
+        yield from ((f"tally: {rules.tally}", rule) for rule, chosen in one_round.items() if chosen)
 
 
 def stalling_rule(rules: UnoRules) -> str | None:

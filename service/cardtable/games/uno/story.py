@@ -2,8 +2,7 @@
 
 from cardtable.games.events import Names, tell_shared
 from cardtable.games.uno import events
-from cardtable.games.uno.cards import spoken
-from cardtable.games.wording import listed
+from cardtable.games.wording import listed, spoken
 
 
 def tell(event: events.UnoPublicEvent, names: Names) -> str:

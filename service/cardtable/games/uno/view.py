@@ -45,10 +45,13 @@ class PendingPenalty:
 
 
 Pending = Annotated[PendingColor | PendingDrawn | PendingPenalty, Field(discriminator="type")]
+_Suspended = Annotated[PendingDrawn | PendingPenalty, Field(discriminator="type")]
 
 
 @frozen
 class UnoView:
+    """`suspended` is what a pending wild card lies over, and `offender` the seat that can be challenged."""
+
     color: Color | None
     direction: events.Direction
     dealer: Seat
@@ -57,30 +60,38 @@ class UnoView:
     supply: Pile[UnoCard]
     pending: Pending | None
     exposed: Seat | None
+    suspended: _Suspended | None = None
+    offender: Seat | None = None
 
 
 def view(state: UnoState, viewer: Viewer) -> UnoView:
-    scored = state.match.status != "playing"
+    active, penalty = state.match.active, state.penalty
+    all_hands = viewer.sees_all or state.match.status != "playing"  # They are scored openly.
+    pending: Pending | None = None
+    suspended = None
+    if active:
+        pending = beneath = _drawn_or_penalty(state, viewer, active)
+        if state.wild:
+            pending = PendingColor(seat=active, card=state.wild.card if viewer.sees(active) else None)
+            suspended = beneath
     return UnoView(
         color=state.color,
         direction=state.direction,
         dealer=state.match.dealer,
         hands={
-            seat: show_hand(hand, visible=scored or viewer.sees(seat)) for seat, hand in state.hands.items()
+            seat: show_hand(hand, visible=all_hands or seat == viewer.seat)
+            for seat, hand in state.hands.items()
         },
         discard=show_pile(state.discard),
         supply=show_pile(state.supply, visible=viewer.sees_all),
-        pending=_pending(state, viewer),
+        pending=pending,
         exposed=state.exposed,
+        suspended=suspended,
+        offender=penalty.evidence.offender if active and penalty and penalty.evidence else None,
     )
 
 
-def _pending(state: UnoState, viewer: Viewer) -> Pending | None:
-    seat = state.match.active
-    if seat is None:
-        return None
-    if state.wild:
-        return PendingColor(seat=seat, card=state.wild.card if viewer.sees(seat) else None)
+def _drawn_or_penalty(state: UnoState, viewer: Viewer, seat: Seat) -> PendingDrawn | PendingPenalty | None:
     if state.drawn:
         return PendingDrawn(seat=seat, card=state.drawn if viewer.sees(seat) else None)
     if state.penalty:
@@ -103,6 +114,10 @@ def show(event: events.UnoEvent, viewer: Viewer) -> events.UnoPublicEvent | None
             | "UnoCalled"
             | "UnoCaught"
             | "HandsMoved"
+            | "PointsScored"
+            | "SeatEntered"
+            | "SeatEliminated"
+            | "SeatFinished"
         ):
             return event
         case "WildPending":
@@ -112,10 +127,17 @@ def show(event: events.UnoEvent, viewer: Viewer) -> events.UnoPublicEvent | None
             return events.ChallengeResolved(
                 seat=event.seat, offender=event.offender, guilty=event.guilty, cards=cards
             )
-        case "PositionSet" | "DrawnCardHeld" | "UnoPromised" | "SeatExposed" | "EvidenceKept":
+        case (
+            "PositionSet"
+            | "DrawnCardHeld"
+            | "UnoPromised"
+            | "EarlyCallNoted"
+            | "SeatExposed"
+            | "EvidenceKept"
+        ):
             return None
         case _:
-            return show_shared(event, viewer, deals_to_hands=True)
+            return show_shared(event, viewer)
 
 
 def show_move(move: Move, viewer: Viewer, outcome: Sequence[object]) -> Move:

@@ -1,0 +1,37 @@
+"""All that a small game needs, in one import."""
+
+from cardtable.games.cards import Card
+from cardtable.games.game import Game
+from cardtable.games.immutable import frozen
+from cardtable.games.match import Match
+from cardtable.games.model import Seat
+from cardtable.games.models import simple_models
+from cardtable.games.moves import Move
+from cardtable.games.objections import CARD_NOT_IN_HAND, Objection
+from cardtable.games.piles import Hand, Pile, find_card, show_hand, show_pile, without
+from cardtable.games.rounds import block_round, win_round
+from cardtable.games.rules import Rules
+from cardtable.input.cards import CardName, Labels
+
+__all__ = [
+    "CARD_NOT_IN_HAND",
+    "Card",
+    "CardName",
+    "Game",
+    "Hand",
+    "Labels",
+    "Match",
+    "Move",
+    "Objection",
+    "Pile",
+    "Rules",
+    "Seat",
+    "block_round",
+    "find_card",
+    "frozen",
+    "show_hand",
+    "show_pile",
+    "simple_models",
+    "win_round",
+    "without",
+]

@@ -1,0 +1,47 @@
+"""The moments at which a seat can find itself, and the kinds of move that each one bars."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from cardtable.games.model import Seat
+from cardtable.games.objections import NOT_YOUR_TURN, Objection, not_available
+from cardtable.games.uno import house
+from cardtable.games.uno.state import UnoState
+
+Moment = Literal[
+    "turn", "drawn", "challengeable", "color", "opening_color", "waiting", "may_jump_in", "waiting_for_color"
+]
+
+_COLOR_FIRST = Objection("ColorChoicePending", "{active} must first choose a colour for the wild card.")
+_NO_WILD = Objection("NoPendingColor", "No wild card is waiting for a colour.")
+_NO_CHALLENGE = not_available("There is no Wild Draw Four that can be challenged.")
+_NO_PASS = not_available("A seat may pass only after drawing a card that it could play.")
+_HAS_DRAWN = not_available("{seat} has drawn already: play the drawn card, or pass.")
+_STAYS = not_available("An opening Wild cannot be taken back: choose a colour.")
+
+_WITHOUT_WILD = dict.fromkeys(("color", "cancel"), _NO_WILD)
+_WITH_WILD = dict.fromkeys(("play", "draw", "pass", "challenge", "uno", "catch"), _COLOR_FIRST)
+_OUT_OF_TURN = dict.fromkeys(("color", "cancel", "draw", "pass", "challenge"), NOT_YOUR_TURN)
+
+BARRED: Mapping[Moment, Mapping[str, Objection]] = {
+    "turn": _WITHOUT_WILD | {"pass": _NO_PASS, "challenge": _NO_CHALLENGE},
+    "drawn": _WITHOUT_WILD | {"draw": _HAS_DRAWN, "challenge": _NO_CHALLENGE},
+    "challengeable": _WITHOUT_WILD | {"pass": _NO_PASS},
+    "color": _WITH_WILD,
+    "opening_color": _WITH_WILD | {"cancel": _STAYS},
+    "may_jump_in": _OUT_OF_TURN,
+    "waiting": _OUT_OF_TURN | {"play": NOT_YOUR_TURN},
+    "waiting_for_color": _WITH_WILD | _OUT_OF_TURN | {"play": NOT_YOUR_TURN},
+}
+
+
+def moment_of(state: UnoState, seat: Seat) -> Moment:
+    if seat != state.match.active:
+        if house.may_jump_in(state):
+            return "may_jump_in"
+        return "waiting_for_color" if state.wild else "waiting"
+    if state.wild:
+        return "color" if state.wild.card else "opening_color"
+    if state.drawn:
+        return "drawn"
+    return "challengeable" if state.penalty and state.penalty.evidence else "turn"

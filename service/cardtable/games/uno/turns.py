@@ -1,0 +1,32 @@
+"""The small things of which a ruling is made: drawing, missing a turn, and starting the next."""
+
+from cardtable.games import piles
+from cardtable.games.events import DrawReason
+from cardtable.games.model import Seat
+from cardtable.games.rounds import turn_of
+from cardtable.games.uno.events import TurnSkipped
+from cardtable.games.uno.state import Cards, UnoState, UnoStep
+
+
+def spare_cards(state: UnoState) -> Cards:
+    """Those that may refill the supply."""
+    return state.discard[1:] if state.rules.refill else ()
+
+
+def draw(step: UnoStep, seat: Seat, count: int, reason: DrawReason) -> Cards:
+    return piles.draw(step, seat, count, reason, spare_cards)
+
+
+def skip(step: UnoStep, seat: Seat) -> Seat:
+    step.emit(TurnSkipped(seat=seat))
+    return seat
+
+
+def pay_penalty(step: UnoStep, seat: Seat, count: int, reason: DrawReason = "penalty") -> Seat:
+    draw(step, seat, count, reason)
+    return skip(step, seat)
+
+
+def start_turn_after(step: UnoStep, seat: Seat) -> None:
+    state = step.state
+    step.emit(turn_of(state.match.after(seat, state.direction)))
