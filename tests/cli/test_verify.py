@@ -51,7 +51,7 @@ def test_a_card_in_two_places_is_found(run, filled_file, sample, version):
     rewrite(filled_file, sample.rewound, version, play_twice)
     result = run("verify", "--database", filled_file)
     assert named(result) == {
-        sample.rewound: f"at version {version} a card is lost or doubled (15 found, 14 expected)"
+        sample.rewound: f"at version {version} a card is lost or doubled (it is not where it is taken from)"
     }
     assert result.code == 1
 

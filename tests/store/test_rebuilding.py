@@ -43,14 +43,14 @@ def test_every_version_is_the_same_snapshot_as_before(database, statements):
         table = HttpTable.create(http, "uno", access="open", seed=3, turn_seconds=600)
         snapshots = play_with_rewinds(table)
     with open_store(database, "maintain") as store:
-        listing, due = store.listing(None, None, 9), store.due(2**62, 9)
+        listing, due = store.listing((), None, 9), store.due(2**62, 9)
         for statement in statements:
             store.writing.execute(statement)
     with server_thread(database) as http:
         table, store = table.through(http), http.service.ledger.store
         assert [table.see(version=version) for version in range(len(snapshots))] == snapshots
         assert table.entries() == [snapshot["last"] for snapshot in snapshots]
-        assert (store.listing(None, None, 9), store.due(2**62, 9)) == (listing, due)
+        assert (store.listing((), None, 9), store.due(2**62, 9)) == (listing, due)
 
 
 def test_tables_that_do_not_fit_the_cache_play_on(tmp_path):

@@ -77,6 +77,9 @@ class HttpTable:
     def patch(self, seat, body, who=None):
         return self.http.patch(f"{self.url}/seats/{seat}", json=body, headers=self.headers(who))
 
+    def remove(self, seat, who=None):
+        return self.http.delete(f"{self.url}/seats/{seat}", headers=self.headers(who))
+
     def see(self, who=None, **query):
         return accepted(self.get(who=who, **query))
 

@@ -1,7 +1,9 @@
 """Checking one table against its log, and what is derived from the log against the table."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from cardtable.games.piles import CardNotThere
 from cardtable.runtime.draft import release
 from cardtable.runtime.summaries import summary_of
 from cardtable.runtime.unreadable import why_not_rebuilt
@@ -43,13 +45,7 @@ def _audit(store: Store, table_id: str, listed: bool) -> Finding:
         raise Damaged(f"its log ends at version {latest.version}, but once reached {latest.checkpoint}")
     checkpoints = maintenance.checkpoints(store, table_id, release())
     disagreement = None
-    for table in every_version(table_id, store.entries(table_id, 0, latest.version)):
-        cards = count_cards(table)
-        if cards and not cards.ok:
-            raise Damaged(
-                f"at version {table.version} a card is lost or doubled "
-                f"({cards.found} found, {cards.expected} expected)"
-            )
+    for table in _counted(every_version(table_id, store.entries(table_id, 0, latest.version))):
         if (
             not disagreement
             and table.version in checkpoints
@@ -61,6 +57,22 @@ def _audit(store: Store, table_id: str, listed: bool) -> Finding:
     elif latest.summary and not _agrees(latest.summary, summary_of(table)):
         disagreement = disagreement or "its summary disagrees with its log"
     return Finding(latest.version + 1, disagreement=disagreement)
+
+
+def _counted(tables: Iterator[Table]) -> Iterator[Table]:
+    version = 0
+    try:
+        for table in tables:
+            cards = count_cards(table)
+            if cards and not cards.ok:
+                counts = f"{cards.found} found, {cards.expected} expected"
+                raise Damaged(f"at version {version} a card is lost or doubled ({counts})")
+            yield table
+            version += 1
+    except CardNotThere:
+        raise Damaged(
+            f"at version {version} a card is lost or doubled (it is not where it is taken from)"
+        ) from None
 
 
 def _agrees(stored: Summary, derived: Summary) -> bool:

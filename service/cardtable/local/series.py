@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 from cardtable.catalog import load_catalog
 from cardtable.client.shapes import Strategy
 from cardtable.games.immutable import frozen
+from cardtable.input.names import LONGEST_NAME
 from cardtable.local.playing import BOTS, play_out, set_up, winner_of, write_record
 from cardtable.local.strategies import StrategyFailed, load_strategy
 from cardtable.tables.presets import Presets
-from cardtable.tables.requests import LONGEST_NAME
 from cardtable.tables.table import Table
 
 T = TypeVar("T")

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from cardtable.errors import Refused, invalid
-from cardtable.games.game import NOT_PLAYING
-from cardtable.games.moves import Move
-from cardtable.games.objections import Objection
+from cardtable.games.moves import Enter, Move
+from cardtable.games.objections import NOT_PLAYING, Objection
 from cardtable.input.spelling import quote, squash
-from cardtable.tables.access import Caller, require_own_seat
-from cardtable.tables.events import By, LogEntry, Rewound, SeatSet, TableClosed
+from cardtable.tables.access import ANYONE, Caller, require_own_seat
+from cardtable.tables.events import By, LogEntry, Occupant, Rewound, SeatSet, TableClosed
 from cardtable.tables.folding import advance, fold
 from cardtable.tables.table import LAST_VERSION, AnyLogEntry, Table
 
@@ -43,14 +42,15 @@ def require_room(table: Table) -> None:
 
 
 def not_playing(table: Table) -> Refused:
-    refusal = NOT_PLAYING[table.status]
-    return Refused(refusal.code, refusal.template)
+    return NOT_PLAYING[table.status].error()
 
 
 def submit_move(table: Table, caller: Caller, body: object, now: int, at: str = "") -> Table:
     """Reads a move as a client typed it, found under the field `at`, and plays it."""
     seats = table.seat_ids
     move = table.game.read_move(body, seats, caller.seat or table.active or table.in_play[0].id, at)
+    if isinstance(move, Enter) and caller != ANYONE:
+        raise Refused("Forbidden", "At a table with tokens, a seat enters by joining.")
     require_own_seat(caller, move.seat)
     return play(table, move, now, "client")
 
@@ -65,7 +65,10 @@ def with_move_type(body: object, move_type: str | None) -> object:
     return {**body, "type": move_type}
 
 
-def play(table: Table, move: Move, now: int, by: By) -> Table:
+def play(
+    table: Table, move: Move, now: int, by: By, token_hash: str | None = None, ref: str | None = None
+) -> Table:
+    """A seat that the move brings in gets `token_hash` and `ref`."""
     require_room(table)
     if table.closed or table.state is None:
         raise not_playing(table)
@@ -74,7 +77,16 @@ def play(table: Table, move: Move, now: int, by: By) -> Table:
     outcome = game.decide(table.setup, table.state, move)
     if isinstance(outcome, Objection):
         raise outcome.error(move.seat, table.active, table.names)
-    return next_version(table, outcome.events, now, outcome.state, move, by)
+    events = outcome.events
+    if isinstance(move, Enter):
+        name, entered = move.name or move.seat, table.version + 1
+        events = [
+            *events,
+            SeatSet(
+                occupant=Occupant(id=move.seat, name=name, token_hash=token_hash, ref=ref, entered=entered)
+            ),
+        ]
+    return next_version(table, events, now, outcome.state, move, by)
 
 
 def rewind(table: Table, past: Table, now: int) -> Table:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from cardtable.errors import Refused, invalid
-from cardtable.games.cards import CardNamer, CardSpec
 from cardtable.games.game import Game
 from cardtable.games.model import Seat
+from cardtable.input.cards import CardNamer, CardSpec
 from cardtable.input.fields import SEAT_LETTERS, read
 from cardtable.tables.access import ANYONE, Tokens, derive, digest
 from cardtable.tables.changes import submit_move
@@ -60,6 +60,7 @@ def _charter(preset: Preset, request: CreateTableRequest, fresh: Fresh) -> Chart
     deck, position, position_seats = _cards(game, request)
     default_seats = [SeatRequest()] * (len(position_seats) or preset.default_seats)
     seats = _seats(game, default_seats if request.seats is None else request.seats, position_seats)
+    game.check_rules(rules, len(seats))
     if position is None:
         game.check_deal(rules, len(seats), game.cards(rules, deck).values())
     _check_options(request, seats, game.stalling_rule(rules))

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from cardtable.games.bots import BotName, bot_move
+from cardtable.games.bots import BotName, bot_move, idle_move
 from cardtable.games.model import Seat
+from cardtable.games.moves import Leave
 from cardtable.games.shuffle import Dice
 from cardtable.tables.changes import close, play
 from cardtable.tables.events import By
@@ -58,4 +59,14 @@ def play_due(table: Table, due: Due, now: int) -> Table:
     if due.seat is None:
         return close(table, now, "timer")
     dice = Dice(table.setup.seed, f"bot/{table.version}")
+    if due.by == "timer" and _is_last_timeout(table, due.seat):
+        return play(table, Leave(seat=due.seat), now, due.by)
+    if due.by == "timer" and table.charter.on_timeout == "pass":
+        return play(table, idle_move(table.game, table.state, due.seat, dice), now, due.by)
     return play(table, bot_move(table.game, due.bot, table.state, due.seat, dice), now, due.by)
+
+
+def _is_last_timeout(table: Table, seat: Seat) -> bool:
+    most, clock = table.charter.max_timeouts, table.clock
+    begins_one = seat == table.active and not clock.timed_out
+    return most is not None and begins_one and clock.timeouts.get(seat, 0) + 1 >= most

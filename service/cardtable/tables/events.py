@@ -3,10 +3,10 @@
 from typing import Generic, Literal, TypeVar, assert_never
 
 from cardtable.games.bots import BotName
-from cardtable.games.cards import CardSpec
 from cardtable.games.events import Names
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat
+from cardtable.input.cards import CardSpec
 
 R = TypeVar("R")
 P = TypeVar("P")

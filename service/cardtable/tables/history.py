@@ -55,7 +55,3 @@ class Replay:
 def every_version(table_id: str, entries: list[str]) -> Iterator[Table]:
     """Also those that a rewind undid: they can still be read."""
     return map(Replay(table_id, rewinds_in(entries)).step, entries)
-
-
-def rebuild(table_id: str, entries: list[str]) -> Iterator[tuple[Table, bool]]:
-    return ((table, True) for table in every_version(table_id, entries))

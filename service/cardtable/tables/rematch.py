@@ -64,7 +64,7 @@ def _can_deal(table: Table, count: int, dealt: int) -> bool:
         game.check_deal(setup.rules, count, setup.cards.values())
     except Refused:
         return False
-    return count in game.seat_counts
+    return count in game.seat_counts and game.fits(setup.rules, count)
 
 
 def _relettered(seat: Occupant, letter: Seat) -> Occupant:

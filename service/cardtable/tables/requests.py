@@ -1,52 +1,28 @@
 """The bodies that clients send, apart from moves."""
 
-import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from cardtable.games.bots import BotName
-from cardtable.games.cards import CardSpecs
 from cardtable.games.immutable import frozen
+from cardtable.input.cards import CardSpecs
 from cardtable.input.fields import NULL_IS_DEFAULT, NUMBER, SeatId, fault, spelled, strictly, whole_if_exact
+from cardtable.input.names import Name, check_text
 from cardtable.tables.events import Access, OnTimeout
-from cardtable.tables.names import look_of
 from cardtable.tables.table import LAST_VERSION
 
-LONGEST_NAME = 64
 LONGEST_REF = 128
 LONGEST_SEED = 256
 MOST_SEATS = 26
 DAY_SECONDS = 86_400
-# Names stand in each entry's text, where these would steer a terminal or reverse the rest of the sentence.
-_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def _check_text(value: object, longest: int) -> str:
-    if not isinstance(value, str):
-        raise fault("It must be text.")
-    if len(value) > longest:
-        raise fault(f"It may have at most {longest} characters.")
-    if any(c == "\0" or "\ud800" <= c <= "\udfff" for c in value):
-        raise fault("It may not hold a NUL or half of a surrogate pair.")
-    return value
-
-
-def _read_name(value: object) -> str | None:
-    """A blank name, as an empty form field sends it, counts as none."""
-    if value is None:
-        return None
-    name = _check_text(value.strip() if isinstance(value, str) else value, LONGEST_NAME)
-    if _CONTROL_CODES.search(name):
-        raise fault("It may not hold control codes.")
-    return name if look_of(name) else None
 
 
 def _read_identifier(value: object, longest: int) -> str:
     value = whole_if_exact(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise fault("It must be text or a whole number.")
-    return _check_text(str(value), longest)
+    return check_text(str(value), longest)
 
 
 def _read_seed(value: object) -> str:
@@ -71,7 +47,6 @@ def _read_seat_count(value: object) -> object:
     return [{}] * int(text)
 
 
-Name = Annotated[Annotated[str, Field(max_length=LONGEST_NAME)] | None, BeforeValidator(_read_name)]
 Bot = Annotated[BotName, spelled(BotName)]
 Seed = Annotated[str, BeforeValidator(_read_seed, json_schema_input_type=str | int)]
 Ref = Annotated[

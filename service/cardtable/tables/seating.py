@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from cardtable.errors import Refused, invalid
 from cardtable.games.model import Seat
+from cardtable.games.moves import Enter, Leave
+from cardtable.games.objections import SEAT_IS_OUT
 from cardtable.tables.access import Caller, derive, digest, find_seat, require_own_seat
-from cardtable.tables.changes import next_version, not_playing
+from cardtable.tables.changes import next_version, not_playing, play
 from cardtable.tables.events import Occupant, SeatChange, SeatChanged, SeatSet
 from cardtable.tables.folding import seats_after
 from cardtable.tables.requests import AS_IT_IS, JoinRequest, SeatChangeRequest
@@ -37,6 +39,18 @@ def join(table: Table, request: JoinRequest, secret: str, now: int) -> Table:
     token_hash = digest(join_token(table, secret))
     wanted = request.seat and find_seat(table, request.seat)
     vacancy = next((seat for seat in table.in_play if seat.vacant and wanted in (None, seat.id)), None)
+    if vacancy is None and not wanted and table.state and table.game.takes_late_seats(table.setup.rules):
+        letter = table.state.match.next_letter
+        if letter is None:
+            raise Refused("TableFull", "This table has had its last seat, Z.")
+        return play(
+            table,
+            Enter(seat=letter, name=request.name),
+            now,
+            "client",
+            None if table.is_open else token_hash,
+            request.ref,
+        )
     if vacancy is None:
         raise Refused("TableFull", f"Seat {wanted} is taken." if wanted else "This table has no vacant seat.")
     if table.status == "finished":
@@ -62,6 +76,9 @@ def start(table: Table, now: int) -> Table:
     needed = table.game.seat_counts[0] if table.setup.position is None else len(table.seats)
     if players < needed:
         raise Refused("TooFewPlayers", f"This game needs {needed} players, and the table has {players}.")
+    if not table.game.fits(table.setup.rules, players):
+        teams = table.setup.rules.teams
+        raise Refused("TooFewPlayers", f"{players} players do not make {teams} equal teams of at least two.")
     table.game.check_deal(table.setup.rules, players, table.setup.cards.values())
     return seated(
         table, [SeatChanged(seat=seat.id, change="dropped", name=seat.name) for seat in vacant], now
@@ -75,6 +92,8 @@ def change_seat(table: Table, caller: Caller, typed: str, request: SeatChangeReq
         raise Refused("NotPlaying", "The seats have moved on to the rematch: change them at that table.")
     if not (request.name or request.vacant) and request.bot == AS_IT_IS:
         raise invalid("body", "Say what changes: name, bot, or vacant set to true.")
+    if seat in table.out and (request.vacant or request.bot != AS_IT_IS):
+        raise SEAT_IS_OUT.error(seat, table.active, table.names)
     before = table.occupant(seat)
     after = _as_asked(table, before, request)
     if after == before:
@@ -91,7 +110,10 @@ def change_seat(table: Table, caller: Caller, typed: str, request: SeatChangeReq
 
 
 def remove_seat(table: Table, caller: Caller, typed: str, now: int) -> Table:
-    return change_seat(table, caller, typed, SeatChangeRequest(vacant=True), now)
+    """In a lobby the seat is freed. After the deal it leaves the game."""
+    if table.status == "waiting":
+        return change_seat(table, caller, typed, SeatChangeRequest(vacant=True), now)
+    return play(table, Leave(seat=_own_seat(table, caller, typed)), now, "client")
 
 
 def _own_seat(table: Table, caller: Caller, typed: str) -> Seat:

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from cardtable.games.match import team_of
 from cardtable.games.model import Viewer
 from cardtable.games.moves import Move, move_fields
 from cardtable.tables.access import digest
@@ -62,16 +63,9 @@ def snapshot_json(
     return to_json(vars(snapshot) | as_sent)
 
 
-class Version:
-    def __init__(self, table: Table) -> None:
-        self.table = table
-
-    def snapshot(self, viewer: Viewer) -> bytes:
-        return snapshot_json(self.table, viewer)
-
-
 def seat_views(table: Table, has_key: bool) -> list[SeatView]:
     scores = table.state.match.scores if table.state else {}
+    places = table.game.standings(table.state) if table.state else {}
     out, timeouts = table.out, table.clock.timeouts
     return [
         SeatView(
@@ -81,12 +75,12 @@ def seat_views(table: Table, has_key: bool) -> list[SeatView]:
             vacant=seat.vacant and seat.id not in out,
             score=scores.get(seat.id, 0),
             out=out.get(seat.id),
-            team=None,
-            place=None,
+            team=team_of(table.charter.rules, index),
+            place=places.get(seat.id),
             timeouts=timeouts.get(seat.id, 0),
             ref=seat.ref if has_key else None,
         )
-        for seat in table.seats
+        for index, seat in enumerate(table.seats)
     ]
 
 
@@ -107,7 +101,7 @@ def count_cards(table: Table) -> Conservation | None:
     if table.state is None:
         return None
     expected = table.setup.cards
-    found = [card.id for place in table.game.places(table.state) for card in place]
+    found = [card.id for place in table.game.piles(table.state) for card in place]
     ok = len(found) == len(expected) and not expected.ids.difference(found)
     return Conservation(ok=ok, expected=len(expected), found=len(found))
 

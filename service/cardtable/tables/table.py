@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cardtable.games.game import Game
 from cardtable.games.immutable import quick_replace
-from cardtable.games.model import Seat, Status
+from cardtable.games.model import Out, Seat, Status
 from cardtable.games.registry import GAMES
 from cardtable.games.step import Setup
 from cardtable.tables.events import Charter, LogEntry, Occupant
@@ -70,8 +70,8 @@ class Table(NamedTuple):
         return None if self.closed or self.state is None else self.state.match.winner
 
     @property
-    def out(self) -> Mapping[Seat, Any]:
-        return {}
+    def out(self) -> Mapping[Seat, Out]:
+        return {} if self.state is None else self.state.match.out
 
     @property
     def in_play(self) -> tuple[Occupant, ...]:

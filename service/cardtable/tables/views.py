@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
 from cardtable.games.bots import BotName
 from cardtable.games.immutable import frozen
-from cardtable.games.model import Seat, Status
+from cardtable.games.model import Out, Seat, Status
 from cardtable.tables.events import Access, By, OnTimeout
 
 GameT = TypeVar("GameT", bound=str)
@@ -26,7 +26,7 @@ class SeatView:
     bot: BotName | None
     vacant: bool
     score: int
-    out: Literal["left", "eliminated", "finished"] | None
+    out: Out | None
     team: int | None
     place: int | None
     timeouts: int
