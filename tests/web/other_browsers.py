@@ -1,22 +1,16 @@
 """A round of each game in Firefox and in WebKit. `make browsers` runs this file; `make test` does not."""
 
-import shutil
-import socket
-import subprocess
-from contextlib import contextmanager
-
-import httpx
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.support.needs import wait_for
-from tests.support.servers import http_client
+from tests.web.drivers import firefox, webkit
 from tests.web.play_page import create
 
 NOTE_ERRORS = """() => {
-    window.errors = [];
-    addEventListener("error", (event) => errors.push(event.message));
-    addEventListener("unhandledrejection", (event) => errors.push(String(event.reason)));
+    const note = (text) => { document.body.dataset.errors += text; };
+    document.body.dataset.errors = "";
+    window.addEventListener("error", (event) => note(event.message));
+    window.addEventListener("unhandledrejection", (event) => note(event.reason));
 }"""
 OUT_OF_VIEW = """(selector) => [...document.querySelectorAll(selector)].filter((element) => {
     const { left, top, right, bottom } = element.getBoundingClientRect();
@@ -34,79 +28,9 @@ PRESSES = [
 ]
 
 
-def program(name, package):
-    return shutil.which(name) or pytest.fail(f"{name} is not installed: Debian has it in {package}")
-
-
-class Firefox:
-    """The system's own build, which Playwright drives over WebDriver BiDi."""
-
-    def __init__(self, page):
-        self.open = page.goto
-        self.run = page.evaluate
-        self.click = page.click
-
-    @classmethod
-    @contextmanager
-    def started(cls):
-        path = program("firefox-esr", "firefox-esr")
-        with (
-            sync_playwright() as playwright,
-            playwright.firefox.launch(channel="moz-firefox", executable_path=path) as browser,
-        ):
-            yield cls(browser.new_page(viewport={"width": 390, "height": 664}))
-
-
-class WebKit:
-    """WebKitGTK, over classic WebDriver."""
-
-    def __init__(self, client):
-        self.client = client
-        self.path = "/session"
-        self.path += "/" + self._post("", capabilities={})["sessionId"]
-        self._post("/window/rect", width=390, height=720)
-
-    def _post(self, command, **body):
-        answer = self.client.post(self.path + command, json=body)
-        assert answer.is_success, answer.text
-        return answer.json()["value"]
-
-    def open(self, url):
-        self._post("/url", url=url)
-
-    def run(self, function, argument=None):
-        return self._post("/execute/sync", script=f"return ({function})(arguments[0])", args=[argument])
-
-    def click(self, selector):
-        [element] = self._post("/element", using="css selector", value=selector).values()
-        self._post(f"/element/{element}/click")
-
-    @classmethod
-    @contextmanager
-    def started(cls):
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            port = spare.getsockname()[1]
-        command = [program("WebKitWebDriver", "webkit2gtk-driver"), f"--port={port}"]
-        with subprocess.Popen(command) as driver, http_client(f"http://127.0.0.1:{port}") as client:
-            try:
-                wait_for(lambda: answers(client), "WebKitWebDriver to start")
-                browser = cls(client)
-                yield browser
-                client.delete(browser.path)
-            finally:
-                driver.terminate()
-
-
-def answers(client):
-    try:
-        return client.get("/status").is_success
-    except httpx.ConnectError:
-        return False
-
-
-@pytest.fixture(scope="module", params=[Firefox, WebKit])
-def engine(request):
-    with request.param.started() as browser:
+@pytest.fixture(scope="module", params=[firefox, webkit], ids=["firefox", "webkit"])
+def engine(request, tmp_path_factory):
+    with request.param(tmp_path_factory.mktemp("profile")) as browser:
         yield browser
 
 
@@ -140,8 +64,8 @@ def test_a_guest_joins_and_plays_a_round_on_a_small_screen(engine, http, setup):
 
     snapshot, moves = wait_for(lambda: my_turn_or_the_end(-1), "the deal"), 0
     while snapshot["status"] == "playing":
-        assert engine.run(OUT_OF_VIEW, ".plate, .middle .pile, .hand .card, .dock button") == []
         wait_for(lambda: engine.run("() => document.getAnimations().length === 0"), "the cards to settle")
+        assert engine.run(OUT_OF_VIEW, ".plate, .middle .pile, .hand .card, .dock button") == []
         engine.click(next(press for press in PRESSES if shows(engine, press)))
         if shows(engine, ".skipbo-board[aria-busy=false] .inviting"):
             continue
@@ -150,4 +74,4 @@ def test_a_guest_joins_and_plays_a_round_on_a_small_screen(engine, http, setup):
 
     assert moves > 2
     assert "the game" in engine.run("() => document.querySelector('.result h2').textContent")
-    assert engine.run("() => errors") == []
+    assert engine.run("() => document.body.dataset.errors") == ""

@@ -65,7 +65,8 @@ def test_only_a_deliberate_press_ends_a_turn(visitor, http):
     assert table.version == 1
 
     ann.press("9")
-    ann.page.get_by_role("button", name="Discard here. Discard pile 4").click()
+    expect(ann.find(".ending")).to_have_count(4)
+    ann.find(".discards").get_by_role("img", name="Discard pile 4").click()
     ann.sees(".latest", "Ann puts 9 on the fourth discard pile.")
 
 

@@ -81,7 +81,7 @@ export function middle(view) {
       "aria-label": move ? `Build here. ${label}` : label,
       "data-grab": Boolean(move) && move === plays[0] && move.card,
       // The service explains why the card does not fit this pile.
-      onclick: () => attempt(() => send(view, move ?? { type: "play", card: view.picks.card, pile: at })),
+      onclick: once(() => send(view, move ?? { type: "play", card: view.picks.card, pile: at })),
     };
     return h("button.pile", props, cards, move && h("span.verb", null, "Build"));
   };
@@ -120,8 +120,8 @@ export function dock(view) {
 }
 
 /**
- * Discarding ends the turn, so it has a button of its own, which is never given the focus. The pile below is part
- * of that button only if its top card cannot be played: a press on one that can always picks it.
+ * Discarding ends the turn, so it has a button of its own, which is never given the focus. A press on the pile
+ * does the same only if its top card cannot be played: one that can is picked instead.
  */
 function ownDiscards(view, held, at) {
   const pile = discardPile(held, at);
@@ -129,7 +129,6 @@ function ownDiscards(view, held, at) {
   const takesPile = move && !(pile.top && movesOf(view, "play", pile.top.id).length);
   const props = {
     type: "button",
-    class: takesPile && "whole",
     "aria-label": `Discard here. ${pile.label}. Ends your turn`,
     onclick: once(() => send(view, move)),
   };
@@ -138,7 +137,9 @@ function ownDiscards(view, held, at) {
     "div",
     null,
     move && h("button.inviting.ending", props, "Discard"),
-    takesPile ? still(pile) : source(view, pile),
+    takesPile
+      ? picture(pile.label, { class: "pile taking", onclick: props.onclick }, pile.cards)
+      : source(view, pile),
     held.count > MOST_SPREAD && !move && h("button.opener", opener, `+${held.count - MOST_SPREAD}`),
   );
 }

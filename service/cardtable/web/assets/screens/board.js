@@ -58,13 +58,21 @@ export function board(visit, game, view) {
     "aria-busy": Boolean(view.moving),
     onkeydown: ignoreHeldEnter,
   };
+  const overlay =
+    view.picks.sheet === "guide" ? sheet(view, "How to play", guide(snapshot, game)) : game.sheet?.(view);
+  const inert = Boolean(overlay);
+  const isMyTurn = view.canAct && snapshot.active === view.near.id;
   return h(
     "div.board",
     props,
-    view.picks.sheet === "guide" ? sheet(view, "How to play", guide(snapshot, game)) : game.sheet?.(view),
-    felt(visit, game, view),
-    dock(visit, game, view),
-    view.isReplay && h("div.stepper", null, replayControls(visit)),
+    overlay,
+    h("section.felt", { "aria-label": "Table", inert }, felt(visit, game, view)),
+    h(
+      "section.dock",
+      { "aria-label": "Near seat", class: isMyTurn && "my-turn", inert },
+      dock(visit, game, view),
+    ),
+    view.isReplay && h("div.stepper", { inert }, replayControls(visit)),
   );
 }
 
@@ -88,9 +96,7 @@ function felt(visit, game, view) {
       tags(visit, view, occupant),
     );
   const seatsProps = { "aria-label": "The other seats, clockwise", tabindex: isReplay ? 0 : null };
-  return h(
-    "section.felt",
-    { "aria-label": "Table" },
+  return [
     state && h("ul.seats", seatsProps, others.map(seat)),
     h(
       "div.centre",
@@ -98,15 +104,12 @@ function felt(visit, game, view) {
       !isReplay && status !== "playing" ? result(visit) : state && h("div.middle", null, game.middle(view)),
       account(view, game),
     ),
-  );
+  ];
 }
 
 function dock(visit, game, view) {
   const { snapshot, near } = view;
-  const isMyTurn = view.canAct && snapshot.active === near.id;
-  return h(
-    "section.dock",
-    { "aria-label": "Near seat", class: isMyTurn && "my-turn" },
+  return [
     h(
       "div.status",
       null,
@@ -122,7 +125,7 @@ function dock(visit, game, view) {
     ),
     !view.isReplay && seatOffer(visit),
     snapshot.state && game.dock(view),
-  );
+  ];
 }
 
 function tags(visit, view, seat) {
