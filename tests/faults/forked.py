@@ -3,8 +3,10 @@
 import multiprocessing
 import os
 import re
+import signal
 import sys
 from importlib import import_module
+from tempfile import NamedTemporaryFile
 
 from cardtable.cli import main
 from tests.support.needs import wait_for
@@ -14,7 +16,9 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload([__name__, "tests.faults.warm"])
 
 
-def _run(arguments, log_path, environment, constants):
+def _run(arguments, log_path, environment, constants, disk):
+    if disk:
+        disk.enter()
     log = os.open(log_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     os.dup2(log, 1)
     os.dup2(log, 2)
@@ -32,9 +36,9 @@ def _run(arguments, log_path, environment, constants):
 class Forked:
     """The part of `Popen` that `ServerProcess` uses."""
 
-    def __init__(self, arguments, log_path, environment, constants=()):
+    def __init__(self, arguments, log_path, environment, constants=(), disk=None):
         self._process = _CONTEXT.Process(
-            target=_run, args=(arguments, log_path, environment, dict(constants)), daemon=True
+            target=_run, args=(arguments, log_path, environment, dict(constants), disk), daemon=True
         )
         self._process.start()
         self.pid = self._process.pid
@@ -52,17 +56,30 @@ class Forked:
         return self.poll()
 
 
+def cardtable(*arguments, disk=None):
+    """The exit code, and all that was printed."""
+    with NamedTemporaryFile("r") as output:
+        process = Forked(arguments, output.name, clean_environment(), disk=disk)
+        try:
+            return process.wait(60), output.read()
+        finally:
+            process.send_signal(signal.SIGKILL)
+
+
 class ForkedServer(ServerProcess):
     """`constants`, such as `{"runtime.writer.MOST_WAITING": 2}`, bring a far bound within a test's reach."""
 
-    def __init__(self, database, log_path, constants=(), **settings):
+    def __init__(self, database, log_path, constants=(), disk=None, **settings):
         super().__init__(database, log_path, **settings)
         self._constants = constants
+        self._disk = disk
 
     def start(self):
         earlier = len(self.log)
         arguments = ["serve", "--port", str(self.port), "--database", self.database]
-        self.process = Forked(arguments, self.log_path, clean_environment(**self.settings), self._constants)
+        self.process = Forked(
+            arguments, self.log_path, clean_environment(**self.settings), self._constants, self._disk
+        )
 
         def port():
             assert self.process.poll() is None, self.log[earlier:]

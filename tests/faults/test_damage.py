@@ -2,12 +2,11 @@
 
 import zlib
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from tests.faults.database import connect, head, rows, tamper
-from tests.faults.forked import Forked, ForkedServer
+from tests.faults.forked import ForkedServer, cardtable
 from tests.support.needs import wait_for
-from tests.support.servers import clean_environment, http_client
+from tests.support.servers import http_client
 
 MOVES = [{"type": "play", "card": card} for card in "agd"]
 HARMS = [
@@ -17,12 +16,6 @@ HARMS = [
     "DELETE FROM log WHERE version = 2",
     "DELETE FROM log WHERE version = 0",
 ]
-
-
-def cardtable(*arguments):
-    """The exit code, and all that was printed."""
-    with NamedTemporaryFile("r") as output:
-        return Forked(arguments, output.name, clean_environment()).wait(120), output.read()
 
 
 def test_damage_stops_one_table_alone_and_verify_names_it(database, tmp_path):

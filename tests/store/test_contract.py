@@ -32,9 +32,9 @@ def summary(table_id, status="playing", created_at=0, due_at=None):
 
 
 def test_several_rows_are_appended_as_one(store):
-    assert store.head("t") is None
+    assert store.latest("t") is None
     assert store.append([Append(rows("t", *range(300)), [summary("t")])]) == [True]
-    assert (store.head("t"), store.heads(["t", "u"])) == (299, {"t": 299})
+    assert store.latest_of(["t", "u"]) == {"t": head_of("t", 299)}
     assert store.entries("t", 298, 299) == ["t298 é", "t299 é"]
 
 
@@ -42,8 +42,8 @@ def test_an_append_that_loses_leaves_nothing_and_touches_no_other(store):
     store.append([Append(rows("t", 0, 1))])
     loser = Append(rows("v", 0) + rows("t", 2, 1), [summary("t")], [Checkpoint("t", 2, "r", b"x")])
     assert store.append([Append(rows("z", 0)), loser, Append(rows("a", 0))]) == [True, False, True]
-    assert [store.head(table_id) for table_id in "atvz"] == [0, 1, None, 0]
-    assert (store.has_summaries(), store.checkpoint("t", 2, "r")) == (False, None)
+    assert {name: head.version for name, head in store.latest_of("atvz").items()} == {"a": 0, "t": 1, "z": 0}
+    assert (store.has_summaries(), maintenance.checkpoints(store, "t", "r")) == (False, {})
 
 
 def test_of_two_in_one_batch_the_first_wins(store):
@@ -66,6 +66,22 @@ def test_triggers_keep_the_log_append_only(store, statement):
     assert store.entries("t", 0, 0) == ["t0 é"]
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "REPLACE INTO log VALUES ('t', 0, 0, 'forged', NULL, NULL, 0)",
+        "INSERT OR REPLACE INTO log VALUES ('t', 1, 0, 'forged', 'k', 'request', 0)",
+        "REPLACE INTO log (rowid, table_id, version, written_at, entry, checksum) VALUES (1, 0, 0, 0, 0, 0)",
+        "REPLACE INTO salts (rowid, salt) VALUES (1, 'forged')",
+    ],
+)
+def test_sqlite_s_replace_does_not_pass_the_triggers(tmp_path, statement):
+    with open_store(str(tmp_path / "a.db")) as store:
+        store.append([Append(rows("t", 0, key="k"))])
+        with pytest.raises(DBAPIError, match="append-only"):
+            store.writing.execute(statement)
+
+
 def test_a_gap_is_damage(store):
     store.append([Append(rows("t", 0, 2))])
     with pytest.raises(Damaged, match="version 1 is missing"):
@@ -78,8 +94,8 @@ def test_a_checkpoint_is_found_by_version_and_release(store):
         Checkpoint("t", 2, "theirs", b"two"),
         Checkpoint("t", 4, "ours", b"four"),
     ]
-    store.append([Append(rows("t", 0), checkpoints=points)])
-    assert [store.checkpoint("t", version, "ours") for version in (0, 3, 9)] == [None, b"one", b"four"]
+    store.append([Append(rows("t", *range(10)), checkpoints=points)])
+    assert [store.load("t", "ours", version).checkpoint for version in (0, 3, 9)] == [None, b"one", b"four"]
 
 
 def test_summaries_give_the_listing_and_what_is_due(store):
@@ -91,8 +107,8 @@ def test_summaries_give_the_listing_and_what_is_due(store):
     )
     store.append([Append(rows("c", 1), [summary("c", "finished", created_at=7)])])
     assert (store.due(4, 10), store.due(9, 10), store.due(9, 1)) == ([], ["b", "a"], ["b"])
-    assert [(row.table_id, row.version) for row in store.listing(None, None, 2)] == [("c", 1), ("b", 0)]
-    assert [row.table_id for row in store.listing("playing", (7, "b"), 9)] == ["a"]
+    assert [(row.table_id, row.version) for row in store.listing([], None, 2)] == [("c", 1), ("b", 0)]
+    assert [row.table_id for row in store.listing(["playing"], (7, "b"), 9)] == ["a"]
     assert list(store.table_ids()) == ["a", "b", "c"]
 
 

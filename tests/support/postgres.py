@@ -6,9 +6,15 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
+
+from tests.support.needs import missing, wait_for
+
+# PostgreSQL and PgBouncer refuse to run as root.
+_USER = "nobody" if os.geteuid() == 0 else None
 
 
 def find_programs():
@@ -17,22 +23,31 @@ def find_programs():
     return initdb and Path(initdb).resolve().parent
 
 
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 class PostgresServer:
-    def __init__(self, programs):
+    """With `standby_of`, it starts as a copy of that server, and follows it."""
+
+    def __init__(self, programs, standby_of=None):
         self._programs = programs
-        self._names = itertools.count()
-        # PostgreSQL refuses to run as root.
-        self._user = "nobody" if os.geteuid() == 0 else None
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self._primary = standby_of
+        self._names = standby_of._names if standby_of else itertools.count()
+        self.port = _free_port()
 
     def __enter__(self):
         self._folder = Path(tempfile.mkdtemp(prefix="cardtable-postgres-"))
-        if self._user:
-            shutil.chown(self._folder, self._user)
-        self._run(
-            "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-sync", "--no-locale"
-        )
+        if _USER:
+            shutil.chown(self._folder, _USER)
+        if self._primary:
+            source = f"--dbname={self._primary.url()}"
+            self._run("pg_basebackup", source, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+        else:
+            self._run(
+                "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-sync", "--no-locale"
+            )
         self.start()
         return self
 
@@ -48,15 +63,57 @@ class PostgresServer:
     def stop(self, mode="immediate"):
         self._run("pg_ctl", "stop", "--wait", "--mode", mode)
 
+    def promote(self):
+        self._run("pg_ctl", "promote", "--wait")
+
+    def configure(self, **settings):
+        """As an operator does, with a reload. It returns once new sessions have them."""
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            for name, value in settings.items():
+                connection.execute(f"ALTER SYSTEM SET {name} = '{value}'")
+            connection.execute("SELECT pg_reload_conf()")
+            wait_for(
+                lambda: all(
+                    connection.execute(f"SHOW {name}").fetchone() == (value,)
+                    for name, value in settings.items()
+                )
+            )
+
     def url(self, name="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"test_{next(self._names)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
     def _run(self, program, *arguments):
         command = [self._programs / program, "--pgdata", self._folder / "data", *arguments]
-        subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, user=_USER, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def pgbouncer(postgres, **settings):
+    """Gives the port of a PgBouncer in front of every database of that server."""
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+    program, port = program or missing("PgBouncer is not installed"), _free_port()
+    settings |= {"listen_addr": "127.0.0.1", "listen_port": port, "unix_socket_dir": "", "auth_type": "any"}
+    lines = ["[databases]", f"* = host=127.0.0.1 port={postgres.port} user=postgres", "[pgbouncer]"]
+
+    def listens():
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return True
+        return False
+
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as ini:
+        print(
+            *lines, *(f"{name} = {value}" for name, value in settings.items()), sep="\n", file=ini, flush=True
+        )
+        os.fchmod(ini.fileno(), 0o644)
+        with subprocess.Popen([program, "--quiet", ini.name], user=_USER) as process:
+            try:
+                wait_for(listens, "PgBouncer")
+                yield port
+            finally:
+                process.kill()

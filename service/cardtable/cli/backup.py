@@ -21,7 +21,7 @@ def backup(
     It can run beside a server. The file holds every hidden card, so only its owner may read it.
     """
     from cardtable.settings import expand_home
-    from cardtable.store.errors import StorageError
+    from cardtable.store.errors import CannotOpen, StorageError
     from cardtable.store.maintenance import write_backup
 
     target = expand_home(Path(file)).absolute()
@@ -33,7 +33,7 @@ def backup(
                 draft = Path(folder) / "backup.db"
                 write_backup(store, draft)
                 _publish(draft, target)
-        except (OSError, StorageError) as error:
+        except (OSError, CannotOpen, StorageError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise Mistake(f"The backup to {target} failed: {cause}.") from None
     print(one_line(f"Backed up {store.name} to {target} ({target.stat().st_size:,} bytes)."))

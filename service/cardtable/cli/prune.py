@@ -38,9 +38,9 @@ def prune(
 ) -> None:
     """Delete old tables for good.
 
-    Stop the server first, unless it is a dry run. All the tables go, or none.
+    Stop the server first, unless it is a dry run. Each table goes whole, even if the disk is nearly full.
     """
-    from cardtable.store.maintenance import delete_tables, idle_tables
+    from cardtable.store.maintenance import idle_tables
 
     since = round((time.time() - older_than) * 1000)
     with opened(database, "read" if dry_run else "maintain") as store:
@@ -48,7 +48,7 @@ def prune(
             require_listing(store)
         old = [table for table in idle_tables(store, since) if not status or table.status in status]
         if old and not dry_run:
-            delete_tables(store, [table.table_id for table in old])
+            store.prune([table.table_id for table in old])
     for table in old:
         print(f"{table.table_id}  {table.status or 'unknown':10}  last changed {timestamp(table.written_at)}")
     amount = f"{counted(len(old), 'table')} and {counted(sum(table.version + 1 for table in old), 'version')}"

@@ -42,7 +42,7 @@ def timestamp(milliseconds: int) -> str:
 
 def _listing(store: "Store", status: str | None) -> Iterator[dict[str, Any]]:
     before = None
-    while page := store.listing(status, before, _PAGE):
+    while page := store.listing([status] if status else [], before, _PAGE):
         for row in page:
             fields = dict(zip(("id", "game", "preset", "status", "created_at", "version"), row, strict=False))
             yield fields | {"created_at": timestamp(row.created_at)}

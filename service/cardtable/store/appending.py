@@ -18,7 +18,7 @@ from cardtable.store.models import CHECKPOINTS, LOG, SUMMARIES
 from cardtable.store.rows import Append, Summary, checksum
 from cardtable.store.statements import checksum_at, is_shown, of_head
 
-_ROWS_A_PIECE = 250
+ROWS_A_PIECE = 250
 
 _ROWS = incoming(
     {column.name: column.type for column in LOG.c}
@@ -126,8 +126,8 @@ def restore_summaries(writing: WriteConnection, summaries: Sequence[Summary]) ->
 
 def pieces(append: Append) -> Iterator[Append]:
     """A new table's rows, a few milliseconds' work at a time. The last piece has the key and the summary."""
-    for start in range(0, len(append.rows), _ROWS_A_PIECE):
-        rows = append.rows[start : start + _ROWS_A_PIECE]
+    for start in range(0, len(append.rows), ROWS_A_PIECE):
+        rows = append.rows[start : start + ROWS_A_PIECE]
         points = [each for each in append.checkpoints if rows[0].version <= each.version <= rows[-1].version]
         yield Append(rows, append.summaries if rows[-1] is append.rows[-1] else (), points)
 

@@ -4,7 +4,6 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import Self
 
 from sqlalchemy import Connection, Engine, Table
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
@@ -16,7 +15,7 @@ class WriteConnection(ABC):
     """It is in autocommit mode, and threads take turns at it, a transaction each."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self.engine = engine
         self._connection: Connection | None = None
         self._turn = threading.Lock()
 
@@ -29,18 +28,11 @@ class WriteConnection(ABC):
                 yield self._connect()
                 self._commit(fed)
             except BaseException as error:
-                if self._connection is not None and not self._connection.invalidated:
-                    with suppress(SQLAlchemyError):
-                        self.execute("ROLLBACK")
-                if isinstance(error, SQLAlchemyError):
-                    self._recover(error)
+                self._recover(error)
                 raise
 
     def execute(self, statement: str) -> None:
         self._connect().exec_driver_sql(statement, execution_options={"no_parameters": True}).close()
-
-    def another(self) -> Self:
-        return type(self)(self._engine)
 
     def close(self) -> None:
         connection, self._connection = self._connection, None
@@ -58,8 +50,12 @@ class WriteConnection(ABC):
     @abstractmethod
     def _commit(self, fed: Sequence[Run]) -> None: ...
 
-    def _recover(self, error: SQLAlchemyError) -> None:
-        self.close()
+    def _recover(self, error: BaseException) -> None:
+        if self._connection is not None:
+            with suppress(SQLAlchemyError):
+                self.execute("ROLLBACK")
+            if self._connection.invalidated:
+                self.close()
 
     def _begin_anew(self, table_ids: Collection[str]) -> None:
         try:
@@ -72,5 +68,5 @@ class WriteConnection(ABC):
 
     def _connect(self) -> Connection:
         if self._connection is None:
-            self._connection = self._engine.connect()
+            self._connection = self.engine.connect()
         return self._connection

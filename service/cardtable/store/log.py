@@ -34,13 +34,17 @@ class Store(ABC):
     shared = False
     """Whether other nodes write too, so that what a node remembers may be out of date."""
 
-    encoding = "utf-8"
+    encoding, codec = "UTF8", "utf-8"
+    """The database's name for the encoding of its text, and Python's."""
 
-    def __init__(self, name: str, reading: Engine, writing: WriteConnection, resources: ExitStack) -> None:
+    def __init__(self, name: str, reading: Engine, writing: WriteConnection) -> None:
         self.name = name
         self.reading = reading
         self.writing = writing
-        self._resources = resources
+        self.resources = ExitStack()
+        # Closed in reverse: the writer goes last, and so folds SQLite's WAL into the file.
+        for close in (writing.engine.dispose, writing.close, reading.dispose):
+            self.resources.callback(close)
 
     def __enter__(self) -> Self:
         return self
@@ -49,7 +53,7 @@ class Store(ABC):
         self.close()
 
     def close(self) -> None:
-        self._resources.close()
+        self.resources.close()
 
     def append(self, appends: Sequence[Append]) -> list[bool]:
         """Commits and syncs. Gives False for each whose version or key is taken, or whose `after` is gone."""
@@ -69,6 +73,10 @@ class Store(ABC):
             return [
                 each for ids in chunks for each in deleting.delete_tables(self.writing, ids, unchanged_since)
             ]
+
+    def prune(self, table_ids: Sequence[str]) -> None:
+        """As `delete`, while no server runs, and with whatever little room the disk has left."""
+        self.delete(table_ids)
 
     def restore_summaries(self, summaries: Sequence[Summary]) -> None:
         """Writes those that are missing or lack `seats`. Any other may be newer."""
@@ -96,10 +104,10 @@ class Store(ABC):
     def unstorable(self, text: str) -> str | None:
         """Why the database cannot hold this text, if it cannot. It does not block."""
         try:
-            text.encode(self.encoding)
+            text.encode(self.codec)
         except UnicodeEncodeError as error:
             character = f"U+{ord(text[error.start]):04X}"
-            return f"the database's encoding, {self.encoding.upper()}, has no character {character}"
+            return f"the database's encoding, {self.encoding}, has no character {character}"
         return "the database cannot hold the character U+0000" if "\0" in text else None
 
     def salt(self) -> str:
@@ -113,13 +121,6 @@ class Store(ABC):
     def latest_of(self, table_ids: Collection[str]) -> dict[str, Head]:
         rows = self.query(statements.LATEST_OF, rows=pack([[table_id] for table_id in table_ids]))
         return {table_id: Head(version, crc) for table_id, version, crc, _ in rows if version is not None}
-
-    def head(self, table_id: str) -> int | None:
-        latest = self.latest(table_id)
-        return latest.version if latest else None
-
-    def heads(self, table_ids: Sequence[str]) -> dict[str, int]:
-        return {table_id: head.version for table_id, head in self.latest_of(table_ids).items()}
 
     def load(
         self, table_id: str, release: str, at_most: int | None = None, most_entries: int = 500
@@ -143,14 +144,6 @@ class Store(ABC):
         rows = self.query(statements.ENTRIES, table_id=table_id, first=first, last=last)
         return _checked(rows[0][0], first, last)
 
-    def checkpoint(self, table_id: str, at_most: int, release: str) -> bytes | None:
-        """The latest that this release wrote. One that is damaged counts as none."""
-        rows = self.query(statements.CHECKPOINT, table_id=table_id, at_most=at_most, release=release)
-        try:
-            return zlib.decompress(rows[0][0]) if rows else None
-        except (zlib.error, TypeError):
-            return None
-
     def find_key(self, table_id: str, key_hash: str) -> tuple[int, str] | None:
         """The version that was written under an idempotency key, and the hash of its request."""
         rows = self.query(statements.KEY, table_id=table_id, key=key_hash)
@@ -173,7 +166,7 @@ class Store(ABC):
 
     def listing(
         self,
-        statuses: Sequence[str] | None,
+        statuses: Sequence[str],
         before: tuple[int, str] | None,
         limit: int,
         ref: str | None = None,
@@ -183,8 +176,6 @@ class Store(ABC):
         created_at, table_id = before or (2**63 - 1, "")
         if self.unstorable(f"{ref}{player}{table_id}"):
             return []
-        if isinstance(statuses, str):
-            statuses = [statuses]
         wanted = {f"status_{n}": status for n, status in enumerate(set(statuses or STATUSES))}
         rows = self.query(
             statements.listing(len(wanted)),

@@ -1,7 +1,7 @@
 """What an operator does to a whole database: inspect, back up, copy and prune it."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -111,10 +111,6 @@ def idle_tables(store: Store, since: int) -> Iterator[Idle]:
         after = page[-1].table_id
 
 
-def delete_tables(store: Store, table_ids: Sequence[str]) -> None:
-    store.delete(table_ids)
-
-
 def write_backup(source: Store, path: Path) -> None:
     """Writes the database, as it is at one moment, to a new SQLite file that needs no other beside it."""
     with storage_errors():
@@ -124,6 +120,8 @@ def write_backup(source: Store, path: Path) -> None:
                 target.writing.execute("PRAGMA journal_mode = DELETE")
         else:
             with source.reading.connect() as connection:
+                connection.detach()  # It loses the view that stands in for an upgrade, which VACUUM trips on.
+                connection.execute(text("DROP VIEW IF EXISTS temp.summaries"))
                 connection.execute(text("VACUUM INTO :path"), {"path": str(path)})
 
 

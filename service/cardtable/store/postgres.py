@@ -1,105 +1,112 @@
 """The store on PostgreSQL, which several nodes share."""
 
-import contextlib
+import logging
 import secrets
-import socket
 import threading
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, Literal
-from weakref import WeakSet
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import Literal
+from urllib.parse import unquote
 
 import psycopg
 from psycopg import sql
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, select
+from sqlalchemy import URL, Table, bindparam, event, func, select, text
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import SQLAlchemyError
 
 from cardtable.store import appending, feed, schema
 from cardtable.store.bulk import pack
 from cardtable.store.connection import WriteConnection
-from cardtable.store.errors import CannotOpen, cause_of, storage_errors
+from cardtable.store.errors import CannotOpen, StorageError, cause_of, storage_errors
 from cardtable.store.log import READ_CONNECTIONS, Mode, Store
 from cardtable.store.rows import Append
+from cardtable.store.sessions import Sessions, encoding_of, refuse_shared_sessions
+
+logger = logging.getLogger("cardtable")
 
 _CHANNEL = "cardtable"
+_NOTIFY = select(func.pg_notify(_CHANNEL, bindparam("notice")))
 _IDS_A_NOTICE = 200  # A notice holds under 8,000 bytes.
 _LISTEN_SECONDS = 0.2
 # Keys of advisory locks. Each node's writer shares _SERVING, which maintenance needs for itself alone.
-_MIGRATING, _SERVING = 0x63617264_01, 0x63617264_02
+_MIGRATING, _SERVING, _TABLES = 0x63617264_01, 0x63617264_02, 0x63617264
+# Each is two statements in one message, which cannot have parameters. The first saves a round trip. With
+# the second, a node that freezes cannot do so while it holds the feed's lock, and so stop all the others.
 _BEGIN = (
     "BEGIN ISOLATION LEVEL READ COMMITTED; "
-    "SELECT count(pg_advisory_xact_lock(1667330660, key)) FROM unnest('{{{}}}'::int[]) AS key"
+    "SELECT count(pg_advisory_xact_lock({space}, key)) FROM unnest(ARRAY{keys}::int[]) AS key"
 )
 _FEED_AND_COMMIT = sql.SQL("SELECT cardtable_feed({}, {}); COMMIT")
-_CONNECTION_DEFAULTS = {
-    "application_name": "cardtable",
-    "client_encoding": "utf8",
-    "connect_timeout": "3",
-    "keepalives_idle": "10",
-    "tcp_user_timeout": "10000",
-}
-
-
-class _OpenConnections:
-    """One engine's. A proxy can keep a dead one open for ever, which no TCP timeout notices."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._connections = WeakSet[psycopg.Connection[Any]]()
-        self._lock = threading.Lock()
-        event.listen(engine, "connect", self._add, insert=True)
-
-    def _add(self, connection: psycopg.Connection[Any], _: object) -> None:
-        with self._lock:
-            self._connections.add(connection)
-
-    def hang_up(self) -> None:
-        with self._lock:
-            for connection in self._connections:
-                with (
-                    suppress(OSError, psycopg.Error),
-                    socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as same,
-                ):
-                    same.shutdown(socket.SHUT_RDWR)
+_STUCK_COMMITS = text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND usename = session_user "
+    "AND wait_event = 'SyncRep' AND query_start < now() - interval '1 second'"
+)
 
 
 class _PostgresConnection(WriteConnection):
+    _checked: object = None  # The connection on which no commit was found stuck.
+
     @contextmanager
     def deleting(self, table: Table) -> Iterator[None]:
         self.execute(f"SET LOCAL cardtable.deleting = {table.name}")
         yield
 
     def _begin(self, table_ids: Collection[str]) -> None:
+        if table_ids and self._checked is not self._connect():
+            # A backend that waits for a standby outlives its client. Ending it would show a move that
+            # the standby lacks, so it stays, and no more are added.
+            if self._connect().scalar(_STUCK_COMMITS):
+                raise StorageError("an earlier commit still waits for a synchronous standby")
+            self._checked = self._connect()
         # Nodes that take their locks in one order cannot deadlock.
         keys = sorted({zlib.crc32(table_id.encode()) >> 1 for table_id in table_ids})
-        self.execute(_BEGIN.format(",".join(map(str, keys))))
+        self.execute(_BEGIN.format(space=_TABLES, keys=keys))
 
     def _commit(self, fed: Sequence[feed.Run]) -> None:
-        # One message, so that a node which freezes cannot do so while it holds the feed's lock.
         self.execute(_FEED_AND_COMMIT.format(pack(fed), feed.now()).as_string() if fed else "COMMIT")
 
 
 class PostgresStore(Store):
     shared = True
 
-    def __init__(
-        self,
-        name: str,
-        reading: Engine,
-        writing: WriteConnection,
-        resources: ExitStack,
-        connections: dict[str, _OpenConnections],
-    ) -> None:
-        super().__init__(name, reading, writing, resources)
-        self._connections = connections
+    def __init__(self, name: str, url: URL, mode: Mode) -> None:
+        self._reads = Sessions(
+            url, mode, READ_CONNECTIONS, "SET statement_timeout = '30s'", "SET lock_timeout = '3s'"
+        )
+        self._writes = Sessions(url, mode, 1, *_writer_settings(mode))
         self._node = secrets.token_hex(8)
+        super().__init__(name, self._reads.engine, _PostgresConnection(self._writes.engine))
+        event.listen(self._writes.engine, "handle_error", self._leave_a_read_only_server)
+
+    def prepare(self, mode: Mode) -> None:
+        refuse_shared_sessions(self._reads, self.name)
+        self.encoding, self.codec = encoding_of(self._reads)
+        with self.writing.transaction() as connection:
+            if mode == "maintain" and not connection.scalar(select(func.pg_try_advisory_lock(_SERVING))):
+                raise CannotOpen(
+                    f"{self.name} is in use by another cardtable process. Stop every node first."
+                )
+            if mode != "read":
+                connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
+                connection.execute(select(func.pg_advisory_xact_lock(_MIGRATING)))
+            if schema.needs_upgrade(connection, self.name, mode):
+                if mode == "read":
+                    schema.read_as_upgraded(self.reading)
+                else:
+                    schema.upgrade(connection)
+        if mode == "serve" and self.codec != "utf-8":
+            logger.warning(
+                "The database's encoding is %s, so names that it cannot hold will be refused. Use UTF8.",
+                self.encoding,
+            )
 
     def append_long(self, append: Append) -> bool:
         """One transaction, on a connection of its own."""
         with (
             storage_errors(),
             suppress(*appending.LOST),
-            contextlib.closing(self.writing.another()) as writing,
+            closing(_PostgresConnection(self._writes.engine)) as writing,
         ):
             with writing.transaction([append.rows[0].table_id], feed.runs_of([append])) as connection:
                 for piece in appending.pieces(append):
@@ -108,88 +115,63 @@ class PostgresStore(Store):
         return False
 
     def interrupt(self, which: Literal["reads", "writes"]) -> None:
-        self._connections[which].hang_up()
+        (self._reads if which == "reads" else self._writes).hang_up()
 
     def announce(self, table_ids: Collection[str]) -> None:
         # Not in the move's own transaction: NOTIFY takes a lock that all commits share.
         ids = list(table_ids)
         for start in range(0, len(ids), _IDS_A_NOTICE):
-            self.query(
-                select(func.pg_notify(_CHANNEL, " ".join([self._node, *ids[start : start + _IDS_A_NOTICE]])))
-            )
+            self.query(_NOTIFY, notice=" ".join([self._node, *ids[start : start + _IDS_A_NOTICE]]))
 
     def listen(self, on_change: Callable[[list[str]], None]) -> None:
-        closing = threading.Event()
-        thread = threading.Thread(
-            target=self._listen, args=(on_change, closing), name="listener", daemon=True
-        )
+        done = threading.Event()
+        thread = threading.Thread(target=self._listen, args=(on_change, done), name="listener", daemon=True)
         thread.start()
-        self._resources.callback(thread.join, timeout=1)
-        self._resources.callback(closing.set)
+        self.resources.callback(thread.join, timeout=1)
+        self.resources.callback(done.set)
 
-    def _listen(self, on_change: Callable[[list[str]], None], closing: threading.Event) -> None:
-        _, options = self.reading.dialect.create_connect_args(self.reading.url)
-        while not closing.is_set():
-            with suppress(psycopg.Error), psycopg.connect(**options, autocommit=True) as connection:
+    def _listen(self, on_change: Callable[[list[str]], None], done: threading.Event) -> None:
+        while not done.is_set():
+            with suppress(psycopg.Error), self._reads.connect() as session:
                 # An idle writer does not reconnect after an outage, so this session holds the lock as well.
-                connection.execute(f"SELECT pg_advisory_lock_shared({_SERVING})")
-                connection.execute(f"LISTEN {_CHANNEL}")
-                while not closing.is_set():
-                    for notice in connection.notifies(timeout=_LISTEN_SECONDS):
+                session.execute(f"SELECT pg_advisory_lock_shared({_SERVING})")
+                session.execute(f"LISTEN {_CHANNEL}")
+                while not done.is_set():
+                    for notice in session.notifies(timeout=_LISTEN_SECONDS):
                         node, *table_ids = notice.payload.split(" ")
                         if node != self._node:
                             on_change(table_ids)
-            closing.wait(_LISTEN_SECONDS)
+            done.wait(_LISTEN_SECONDS)
+
+    def _leave_a_read_only_server(self, context: ExceptionContext) -> None:
+        if isinstance(context.original_exception, psycopg.errors.ReadOnlySqlTransaction):
+            context.is_disconnect = True
+            self._reads.hang_up()
 
 
 def open_postgres(url: URL, mode: Mode) -> Store:
-    name = url.set(query={}).render_as_string(hide_password=True)
-    url = url.set(drivername="postgresql+psycopg", query={**_CONNECTION_DEFAULTS, **url.query})
-    with ExitStack() as resources:
-        reader = _engine(url, READ_CONNECTIONS, "SET statement_timeout = '30s'", "SET lock_timeout = '3s'")
-        writer = _engine(url, 1, *_writer_settings(mode))
-        connections = {"reads": _OpenConnections(reader), "writes": _OpenConnections(writer)}
-        writing = _PostgresConnection(writer)
-        for close in (writer.dispose, writing.close, reader.dispose):
-            resources.callback(close)
+    place = {key: value for key, value in url.query.items() if key in ("host", "port")}
+    name = unquote(url.set(query=place).render_as_string(hide_password=True))
+    with ExitStack() as on_failure:
         try:
-            with writing.transaction() as connection:
-                _prepare(connection, name, mode)
-        except SQLAlchemyError as error:
+            store = on_failure.enter_context(PostgresStore(name, url, mode))
+            store.prepare(mode)
+        except (SQLAlchemyError, psycopg.Error) as error:
             raise CannotOpen(f"{name} cannot be opened: {cause_of(error)}") from None
-        return PostgresStore(name, reader, writing, resources.pop_all(), connections)
+        on_failure.pop_all()
+        return store
 
 
 def _writer_settings(mode: Mode) -> list[str]:
     if mode == "read":
         return ["SET default_transaction_read_only = on"]
+    # Set even to the value that it has, or the session would follow a reload of the server's settings.
     durable = (
-        "SELECT set_config('synchronous_commit', 'on', false) "
-        "WHERE current_setting('synchronous_commit') = 'off'"
+        "SELECT set_config(name, CASE WHEN setting IN ('off', 'local') THEN 'on' ELSE setting END, false) "
+        "FROM pg_settings WHERE name = 'synchronous_commit'"
     )
     if mode == "maintain":
         return [durable]
     # A node that freezes in mid-commit must not hold its tables' next versions for ever.
     unstuck = "SET idle_in_transaction_session_timeout = '10s'"
     return [durable, unstuck, "SET lock_timeout = '3s'", f"SELECT pg_advisory_lock_shared({_SERVING})"]
-
-
-def _prepare(connection: Connection, name: str, mode: Mode) -> None:
-    if mode == "maintain" and not connection.scalar(select(func.pg_try_advisory_lock(_SERVING))):
-        raise CannotOpen(f"{name} is in use by another cardtable process. Stop every node first.")
-    if mode == "serve":
-        connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
-        connection.execute(select(func.pg_advisory_xact_lock(_MIGRATING)))
-    if schema.needs_upgrade(connection, name, mode):
-        schema.upgrade(connection)
-
-
-def _engine(url: URL, connections: int, *settings: str) -> Engine:
-    engine = create_engine(url, pool_size=connections, isolation_level="AUTOCOMMIT", hide_parameters=True)
-
-    @event.listens_for(engine, "connect")
-    def apply_settings(connection: psycopg.Connection[Any], _: object) -> None:
-        for setting in settings:
-            connection.execute(setting.encode())
-
-    return engine

@@ -1,36 +1,40 @@
 """The store in one SQLite file."""
 
-import sqlite3
+import logging
+import sys
 import threading
 import time
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Engine, QueuePool, Table, create_engine, delete, insert, inspect, text
+from sqlalchemy import Table, delete, insert, inspect, select, text
 from sqlalchemy.exc import SQLAlchemyError
 
 from cardtable.store import appending, deleting, feed, schema
 from cardtable.store.bulk import pack
 from cardtable.store.connection import WriteConnection
-from cardtable.store.errors import CannotOpen, cause_of, storage_errors
-from cardtable.store.log import READ_CONNECTIONS, Mode, Store
+from cardtable.store.errors import CannotOpen, StorageError, cause_of, storage_errors
+from cardtable.store.log import Mode, Store
 from cardtable.store.models import HIDDEN
 from cardtable.store.rows import Append
+from cardtable.store.sqlite_file import SqliteFile, lacks_room
 
-_BUSY_SECONDS = 2
+logger = logging.getLogger("cardtable")
+
 _GIVE_WAY_SECONDS = 0.001  # Python's locks are not fair: a thread that waits needs time to take its turn.
-# NORMAL would lose acknowledged commits on power loss, which no kill test can show.
-_WRITER_PRAGMAS = (
-    "journal_mode = WAL",
-    "synchronous = FULL",
-    "fullfsync = ON",
-    "journal_size_limit = 16777216",
-)
+_ROWS_A_SUMMARY = 8  # With those in the listing.
+_FOLD_WAL = "PRAGMA wal_checkpoint(PASSIVE)"
 
 
 class _SqliteConnection(WriteConnection):
+    def __init__(self, file: SqliteFile, *, writes: bool) -> None:
+        super().__init__(file.engine(writes=writes))
+        self._file = file
+        self.after_upgrade: Callable[[], None] | None = None  # While it is set, an upgrade is due.
+
     @contextmanager
     def deleting(self, table: Table) -> Iterator[None]:
         # No other connection sees the trigger go, and a rollback also puts it back.
@@ -41,7 +45,30 @@ class _SqliteConnection(WriteConnection):
         yield
         self.execute(restore)
 
+    def shrink(self) -> None:
+        """Gives the file's unused pages back to the disk, as far as there is room to do so."""
+        connection = self._connect()
+
+        def pragma(name: str) -> int:
+            return int(connection.exec_driver_sql(f"PRAGMA {name}").scalar_one())
+
+        if pragma("auto_vacuum"):
+            while pragma("freelist_count"):
+                with self.transaction():
+                    for _ in range(min(pragma("freelist_count"), self._file.rows_that_fit())):
+                        self.execute("PRAGMA incremental_vacuum(1)")
+        elif 3 * (pragma("page_count") - pragma("freelist_count")) < self._file.free_pages():
+            # An earlier release made the file. It must be written anew once, by way of two copies.
+            self.execute("PRAGMA auto_vacuum = INCREMENTAL")
+            self.execute("VACUUM")
+
     def _begin(self, table_ids: Collection[str]) -> None:
+        if self.after_upgrade:
+            self.execute("BEGIN IMMEDIATE")
+            schema.upgrade(self._connect())
+            self.execute("COMMIT")
+            self.after_upgrade()
+            self.after_upgrade = None
         self.execute("BEGIN IMMEDIATE")
 
     def _commit(self, fed: Sequence[feed.Run]) -> None:
@@ -49,39 +76,85 @@ class _SqliteConnection(WriteConnection):
             self._connect().execute(feed.INSERT_ON_SQLITE, {"rows": pack(fed), "now": feed.now()})
         self.execute("COMMIT")
 
+    def _recover(self, error: BaseException) -> None:
+        super()._recover(error)
+        if lacks_room(error):
+            with suppress(SQLAlchemyError):  # The WAL then starts again, in the room that it has.
+                self.execute(_FOLD_WAL)
+
 
 class SqliteStore(Store):
-    def __init__(self, name: str, reading: Engine, writing: WriteConnection, resources: ExitStack) -> None:
-        super().__init__(name, reading, writing, resources)
+    writing: _SqliteConnection
+
+    def __init__(self, file: SqliteFile, mode: Mode) -> None:
+        super().__init__(
+            str(file.path), file.engine(writes=False), _SqliteConnection(file, writes=mode != "read")
+        )
+        self._file = file
         self._importing = threading.Lock()
+
+    def prepare(self, mode: Mode) -> None:
+        if not self._file.path.exists():
+            self.writing.execute("SELECT 1")  # Creates it.
+        with self.reading.connect() as connection:
+            tables = inspect(connection).get_table_names()
+            if tables and "alembic_version" not in tables:
+                raise CannotOpen(f"{self.name} is another program's database.")
+            is_old = schema.needs_upgrade(connection, self.name, mode)
+        if is_old:
+            self.writing.after_upgrade = schema.read_as_upgraded(self.reading)
+        if mode == "read":
+            return
+        try:
+            # A process that was killed may have left a commit that was written but not yet synced.
+            self.writing.execute(_FOLD_WAL)
+            if is_old or self.query(select(HIDDEN).limit(1)):
+                self._sweep()  # Like any write, it upgrades first.
+        except SQLAlchemyError as error:
+            if not (mode == "serve" and tables and lacks_room(error)):
+                raise
+            logger.warning("The disk is full, so changes will be refused until there is room.")
+        if mode == "serve" and self._file.exclusive:
+            logger.warning("The disk is full. No other process can read the database until this one stops.")
 
     def append_long(self, append: Append) -> bool:
         """SQLite has one transaction at a time, so this is many, and the table is hidden until the last."""
+        with storage_errors(), self._importing:
+            self._sweep()
+            with suppress(*appending.LOST):
+                self._write_in_pieces(append)
+                return True
+            self._sweep()
+            return False
+
+    def prune(self, table_ids: Sequence[str]) -> None:
+        remaining = iter(table_ids)
+        with storage_errors():
+            self.writing.execute("PRAGMA wal_autocheckpoint = 1")
+            while some := list(islice(remaining, self._file.rows_that_fit() // _ROWS_A_SUMMARY)):
+                deleting.hide(self.writing, some)
+                self._sweep(beside_moves=False)
+            self.writing.shrink()
+
+    def _write_in_pieces(self, append: Append) -> None:
         table_id = append.rows[0].table_id
         pieces = list(appending.pieces(append))
-        with storage_errors(), self._importing:
-            self.sweep()
-            try:
-                for piece in pieces:
-                    is_last = piece is pieces[-1]
-                    with self.writing.transaction(
-                        fed=feed.runs_of([append]) if is_last else ()
-                    ) as connection:
-                        if piece is pieces[0]:
-                            connection.execute(insert(HIDDEN), {"table_id": table_id})
-                        if is_last:
-                            connection.execute(delete(HIDDEN).where(HIDDEN.c.table_id == table_id))
-                        appending.write(connection, [piece])
-                    time.sleep(_GIVE_WAY_SECONDS)
-            except appending.LOST:
-                self.sweep()
-                return False
-        return True
-
-    def sweep(self) -> None:
-        """Removes what is left of hidden tables, in transactions for which even a full disk has room."""
-        while deleting.sweep(self.writing, 250):
+        for piece in pieces:
+            with self.writing.transaction(
+                fed=feed.runs_of([append] if piece is pieces[-1] else [])
+            ) as connection:
+                if piece is pieces[0]:
+                    connection.execute(insert(HIDDEN), {"table_id": table_id})
+                appending.write(connection, [piece])
+                if piece is pieces[-1]:
+                    connection.execute(delete(HIDDEN).where(HIDDEN.c.table_id == table_id))
             time.sleep(_GIVE_WAY_SECONDS)
+
+    def _sweep(self, *, beside_moves: bool = True) -> None:
+        """Removes what is left of hidden tables."""
+        most_rows = appending.ROWS_A_PIECE if beside_moves else sys.maxsize
+        while deleting.sweep(self.writing, min(most_rows, self._file.rows_that_fit())):
+            time.sleep(_GIVE_WAY_SECONDS * beside_moves)
 
 
 def open_sqlite(path: Path, mode: Mode) -> Store:
@@ -93,21 +166,14 @@ def open_sqlite(path: Path, mode: Mode) -> Store:
             _check_path(path, mode)
             if mode != "read":
                 resources.enter_context(_lock(path, mode))
-            writer, reader = _engine(path, writes=mode != "read"), _engine(path, writes=False)
-            writing = _SqliteConnection(writer)
-            # Closed in reverse: the writer goes last, and so folds the WAL into the file.
-            for close in (writer.dispose, writing.close, reader.dispose):
-                resources.callback(close)
-            if not path.exists() or _needs_upgrade(reader, path, mode):
-                with writing.transaction() as connection:
-                    schema.upgrade(connection)
-            if mode == "serve":
-                # A process that was killed may have left a commit that was written but not yet synced.
-                writing.execute("PRAGMA wal_checkpoint(PASSIVE)")
-        except (SQLAlchemyError, OSError) as error:
+            store = SqliteStore(SqliteFile(path), mode)
+            resources.push(store.resources.pop_all())
+            store.prepare(mode)
+        except (SQLAlchemyError, StorageError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else cause_of(error)
             raise CannotOpen(f"{path} cannot be opened: {cause}.") from None
-        return SqliteStore(str(path), reader, writing, resources.pop_all())
+        store.resources = resources.pop_all()
+        return store
 
 
 def _check_path(path: Path, mode: Mode) -> None:
@@ -128,38 +194,3 @@ def _lock(path: Path, mode: Mode) -> ExitStack:
         advice = "To run several servers, use PostgreSQL." if mode == "serve" else "Stop it first."
         raise CannotOpen(f"{path} is in use by another cardtable process. {advice}") from None
     return held
-
-
-def _needs_upgrade(reader: Engine, path: Path, mode: Mode) -> bool:
-    with reader.connect() as connection:
-        tables = inspect(connection).get_table_names()
-        if tables and "alembic_version" not in tables:
-            raise CannotOpen(f"{path} is another program's database.")
-        return schema.needs_upgrade(connection, str(path), mode)
-
-
-def _engine(path: Path, *, writes: bool) -> Engine:
-    def connect() -> sqlite3.Connection:
-        uri = f"{path.as_uri()}?mode={'rwc' if writes else 'ro'}"
-        connection = sqlite3.connect(
-            uri, timeout=_BUSY_SECONDS, uri=True, check_same_thread=False, cached_statements=256
-        )
-        # Damaged text must fail its table's checksum, not the whole read.
-        connection.text_factory = lambda data: data.decode(errors="replace")
-        try:
-            for pragma in _WRITER_PRAGMAS if writes else ():
-                connection.execute(f"PRAGMA {pragma}")
-        except sqlite3.Error:
-            connection.close()
-            raise
-        return connection
-
-    return create_engine(
-        "sqlite://",
-        creator=connect,
-        poolclass=QueuePool,
-        pool_size=1 if writes else READ_CONNECTIONS,
-        max_overflow=0 if writes else 1,
-        isolation_level="AUTOCOMMIT",
-        hide_parameters=True,
-    )

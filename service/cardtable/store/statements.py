@@ -61,13 +61,6 @@ LATEST_OF = select(
 ).where(is_shown(_IDS.c.table_id))
 ENTRIES = select(_entries(LOG.c.version.between(bindparam("first"), bindparam("last"))))
 KEY = select(LOG.c.version, LOG.c.request_hash).where(_OF_TABLE, LOG.c.key_hash == bindparam("key"))
-CHECKPOINT = (
-    select(CHECKPOINTS.c.data)
-    .where(CHECKPOINTS.c.table_id == _TABLE_ID, CHECKPOINTS.c.release == bindparam("release"))
-    .where(CHECKPOINTS.c.version <= bindparam("at_most"))
-    .order_by(CHECKPOINTS.c.version.desc())
-    .limit(1)
-)
 DUE = (
     select(SUMMARIES.c.table_id)
     .where(SUMMARIES.c.due_at <= bindparam("before"))

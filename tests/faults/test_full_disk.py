@@ -1,0 +1,82 @@
+"""A disk that is really full, and the way out."""
+
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from cardtable.store import open_store
+from cardtable.store.rows import Append, Row
+from tests.faults.crowd import assert_unavailable
+from tests.faults.database import rows
+from tests.faults.forked import ForkedServer, cardtable
+from tests.faults.small_disk import small_disk
+from tests.support.servers import http_client
+
+MEGABYTE = 1024 * 1024
+RELEASED = Path(__file__).parents[1] / "released" / "format-1" / "cardtable.db"
+LARGE = {"preset": "uno", "access": "open", "deck": ["Red 1"] * 1000}
+
+
+@pytest.fixture
+def disk(tmp_path):
+    with small_disk(tmp_path / "disk", megabytes=24) as mounted:
+        yield mounted
+
+
+def server_on(disk, tmp_path):
+    return ForkedServer(disk.database, tmp_path / "server.log", disk=disk, create_rate=0)
+
+
+def output_of(disk, *command):
+    code, output = cardtable(*command, "--database", str(disk.database), disk=disk)
+    assert code == 0, output
+    return output
+
+
+def test_pruning_frees_a_disk_that_a_server_filled(disk, tmp_path):
+    # Three old tables' rows are mixed on every page, so that deleting any one changes 12 MB.
+    with open_store(str(tmp_path / "old.db")) as store:
+        store.append(
+            [Append([Row(name, version, 0, "x" * 1200) for version in range(3000) for name in "abc"])]
+        )
+    shutil.copy(tmp_path / "old.db", disk.outside / "cardtable.db")
+    disk.leave(MEGABYTE)
+    with server_on(disk, tmp_path) as server, http_client(server.url) as http:
+        made = []
+        while (answer := http.post("/v1/tables", json=LARGE)).is_success:
+            made.append(answer.headers["Location"])
+        assert_unavailable(answer)
+        server.stop(signal.SIGKILL)
+        disk.leave(0)
+        server.start()
+        assert [http.get(path).status_code for path in (made[0], made[-1])] == [200, 200]
+        server.stop()
+
+        disk.leave(2 * MEGABYTE)
+        assert output_of(disk, "prune", "--older-than", "1d").endswith(
+            "Deleted 3 tables and 9000 versions.\n"
+        )
+        assert disk.free > 12 * MEGABYTE
+        server.start()
+        assert http.post(f"{made[-1]}/close").status_code == 200
+    assert output_of(disk, "verify").startswith(f"Verified {len(made)} tables")
+
+
+def test_with_no_room_at_all_an_earlier_release_s_tables_are_served_and_later_upgraded(disk, tmp_path):
+    shutil.copy(RELEASED, disk.outside / "cardtable.db")
+    [(table,)] = rows(shutil.copy(RELEASED, tmp_path), "SELECT min(table_id) FROM log")
+    disk.leave(0)
+    assert table in output_of(disk, "tables")
+    with server_on(disk, tmp_path) as server, http_client(server.url) as http:
+        assert "The disk is full" in server.log
+        assert http.get(f"/v1/tables/{table}").status_code == 200
+        assert_unavailable(http.post("/v1/tables", json=LARGE))
+        assert_unavailable(http.get("/readyz"))
+
+        disk.leave(2 * MEGABYTE)
+        path = http.post("/v1/tables", json=LARGE).raise_for_status().headers["Location"]
+        server.restart()
+        assert http.get(path).status_code == 200
+    assert "Traceback" not in server.log
