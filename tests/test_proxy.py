@@ -129,7 +129,8 @@ def test_a_large_body_gets_through_and_the_metrics_do_not(proxy):
     assert (
         proxy.post("/cards/v1/tables", content=b'{"preset": "uno"}'.ljust(8 * 1024 * 1024)).status_code == 201
     )
-    assert [proxy.get(path).status_code for path in ("/cards/metrics", "/cards/metrics/")] == [404, 404]
+    for path in ("metrics", "metrics/", "cards/metrics", "cards//metrics/", "cards/%6detrics", "metrics%0A"):
+        assert proxy.get(f"/cards/{path}").status_code == 404, path
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def signature(function):
 def test_the_public_names():
     assert cardtable.__all__ == [
         *("AsyncClient", "AsyncTable", "CardtableError", "Client", "Move", "Result"),
-        *("SkipBoSnapshot", "Snapshot", "Table", "UnoSnapshot", "play"),
+        *("SkipBoSnapshot", "Snapshot", "Table", "UnoSnapshot", "create_app", "play"),
     ]
     assert all(getattr(cardtable, name) and name in dir(cardtable) for name in cardtable.__all__)
     assert not hasattr(cardtable, "Refused")

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from cardtable.application import create_app  # Not on first use: hypercorn looks in this module's `vars`.
+
 __all__ = [
     "AsyncClient",
     "AsyncTable",
@@ -14,6 +16,7 @@ __all__ = [
     "Snapshot",
     "Table",
     "UnoSnapshot",
+    "create_app",
     "play",
 ]
 

@@ -11,22 +11,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_va
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from cardtable.input.ages import seconds_in
+from cardtable.store.address import check_database
 
 _DEFAULT_PORT = 8000
 _LONGEST_AGE = timedelta(days=36_500)
 _ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^\s/?#@*]+")
 _PREFIX = re.compile(r"(/(?!\.+(/|$))[A-Za-z0-9._~-]+)*")
-_NOT_A_PATH = re.compile(r"^postgres(ql)?(\+\w+)?(:|//)|\b(password|dbname)\s*=", re.IGNORECASE)
-
-
-def check_database(value: str) -> str:
-    """A URL that is misread would become a file's or a host's name, password and all."""
-    _, is_url, address = value.partition("://")
-    if not is_url and _NOT_A_PATH.search(value):
-        raise ValueError("Write a PostgreSQL database as postgresql://user@host/name")
-    if is_url and not value.startswith("sqlite") and address.partition(":")[2].count("@") > 1:
-        raise ValueError("Write an @ in a password as %40")
-    return value
 
 
 def expand_home(path: Path) -> Path:
@@ -119,4 +109,4 @@ class Settings(BaseSettings):
     @classmethod
     def _trim(cls, value: object) -> object:
         """An environment file that was saved on Windows ends each value with a carriage return."""
-        return value.strip() if isinstance(value, str) else value
+        return str(value).strip() if isinstance(value, str | Path) else value

@@ -1,14 +1,25 @@
+import asyncio
 import json
+import socket
 from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from cardtable.api.openapi import openapi_document
-from cardtable.api.pages import WEB
+from cardtable.api.routes.pages import WEB
 from cardtable.catalog import BadPreset, load_catalog
+from cardtable.runtime.queries import Queries
+from tests.support.needs import wait_for
 from tests.support.servers import server_thread
-from tests.support.tables import HttpTable, accepted, refused
+from tests.support.tables import ONE_MOVE_GAME, HttpTable, accepted, refused
+
+
+@pytest.fixture(scope="module")
+def keyed(tmp_path_factory):
+    with server_thread(tmp_path_factory.mktemp("keyed") / "a.db", api_key="sesame") as http:
+        http.headers["X-API-Key"] = "sesame"
+        yield http
 
 
 def test_the_api_key_guards_creating_and_listing_but_not_playing(database):
@@ -26,7 +37,7 @@ def test_the_listing_pages_through_every_table_and_filters_by_status(database):
     with server_thread(database, api_key="sesame") as http:
         http.headers["X-API-Key"] = "sesame"
         tables = [HttpTable.create(http, "inspector-last-card") for _ in range(5)]
-        tables[1].play("g")
+        won = tables[1].play("g")
         listed, page = [], {"next": ""}
         while page["next"] is not None:
             page = accepted(http.get("/v1/tables", params={"limit": 2, "cursor": page["next"]}))
@@ -40,6 +51,10 @@ def test_the_listing_pages_through_every_table_and_filters_by_status(database):
                 "status": "finished",
                 "version": 1,
                 "created_at": tables[1].created["last"]["at"],
+                "updated_at": won["last"]["at"],
+                "winner": won["winner"],
+                "seats": won["seats"],
+                "ref": None,
             }
         ]
         refused(http.get("/v1/tables", params={"cursor": "x"}), 422, "InvalidRequest")
@@ -73,11 +88,119 @@ def test_the_committed_openapi_document_is_fresh(http):
     assert accepted(http.get("/openapi.json")) == committed
 
 
-def test_the_documents_examples_of_new_tables_are_accepted(http):
-    body = openapi_document()["paths"]["/v1/tables"]["post"]["requestBody"]["content"]["application/json"]
-    assert [
-        http.post("/v1/tables", json=example["value"]).status_code for example in body["examples"].values()
-    ] == [201] * 3
+def test_every_example_in_the_document_succeeds_at_one_of_its_examples_of_a_table(http):
+    examples = [
+        (method, path, example["value"])
+        for path, methods in accepted(http.get("/openapi.json"))["paths"].items()
+        for method, operation in methods.items()
+        if "requestBody" in operation
+        for example in operation["requestBody"]["content"]["application/json"]["examples"].values()
+    ]
+    setups = [body for _, path, body in examples if path == "/v1/tables"]
+    assert [http.post("/v1/tables", json=setup).status_code for setup in setups] == [201] * 5
+    assert ("patch", "/v1/tables/{id}/seats/{seat}", {"bot": None}) in examples
+
+    def succeeds(method, path, body, setup):
+        table = HttpTable.create(http, **setup)
+        headers = table.headers(table.tokens and ("invite" if path.endswith("join") else "A"))
+        return http.request(method, path.format(id=table.id, seat="A"), json=body, headers=headers).is_success
+
+    for method, path, body in examples:
+        assert path == "/v1/tables" or any(succeeds(method, path, body, setup) for setup in setups), body
+
+
+def test_the_document_allows_null_in_a_request_wherever_the_server_does(http):
+    schemas = accepted(http.get("/openapi.json"))["components"]["schemas"]
+    uno = {"preset": "uno", "access": "open"}
+    skipbo = {"stocks": {"A": [1], "B": [2]}}
+    bodies = {
+        "CreateTableRequest": lambda null: uno | null,
+        "SeatRequest": lambda null: uno | {"seats": [null, {}]},
+        "UnoRulesRequest": lambda null: uno | {"rules": null},
+        "SkipBoRulesRequest": lambda null: {"preset": "skipbo", "rules": null},
+        "UnoPositionRequest": lambda null: uno | {"position": ONE_MOVE_GAME | null},
+        "SkipBoPositionRequest": lambda null: {"preset": "skipbo", "position": skipbo | null},
+        "CardSpecRequest": lambda null: (
+            uno | {"position": ONE_MOVE_GAME | {"supply": [{"label": "Red 2"} | null]}}
+        ),
+        "UnoPlayRequest": lambda null: {
+            "preset": "inspector",
+            "moves": [{"type": "play", "card": "a"} | null],
+        },
+    }
+    for title, body in bodies.items():
+        fields = schemas[title]["properties"]
+        taken = {name for name in fields if http.post("/v1/tables", json=body({name: None})).is_success}
+        assert {name for name in fields if {"type": "null"} in fields[name].get("anyOf", ())} == taken, title
+
+
+@pytest.mark.parametrize("name", ["stauts", "Status", "status[]", "limt", "curser", "refs", "players"])
+def test_a_near_miss_of_a_filter_is_refused_and_other_names_are_ignored(keyed, name):
+    [error] = refused(keyed.get("/v1/tables", params={name: "waiting"}), 422, "InvalidRequest")["errors"]
+    assert error["field"] == name
+    assert "Did you mean" in error["message"]
+    accepted(keyed.get("/v1/tables?_=1&utm_source=x&referrer=y&t=5"))
+
+
+@pytest.mark.parametrize("etag", ['"0-gzip"', 'W/"0-br"', '"7", "0-gzip"'])
+def test_an_etag_that_a_compressing_proxy_has_marked_is_the_same_version(http, etag):
+    table = HttpTable.create(http)
+    assert table.get(headers={"If-None-Match": etag}).status_code == 304
+    accepted(table.post("/play", {"card": "a"}, headers={"If-Match": etag}))
+    refused(table.post("/play", {"card": "g"}, headers={"If-Match": etag}), 412, "VersionConflict")
+
+
+def test_no_cache_may_keep_what_a_token_or_the_key_was_shown(keyed):
+    table = HttpTable.create(keyed, "uno")
+    answers = [table.get(who="A"), table.get("/events", "A"), table.post("/close", who="host")]
+    answers += [table.get("/record"), keyed.get("/v1/tables"), table.get(headers={"If-None-Match": '"1"'})]
+    assert [answer.status_code for answer in answers] == [200] * 5 + [304]
+    with keyed.stream("GET", f"{table.url}/stream") as stream:
+        assert all("no-store" in answer.headers["Cache-Control"] for answer in (*answers, stream))
+
+
+@pytest.mark.parametrize("path", ["/record", "/events", "?version=0", "?after=0"])
+def test_a_long_read_is_cancelled_when_its_client_has_left(http, monkeypatch, path):
+    steps = []
+
+    async def endless(*_):
+        steps.append("begun")
+        try:
+            await asyncio.Event().wait()
+        finally:
+            steps.append("cancelled")
+
+    for name in ("record", "entries", "snapshot", "next_snapshot"):
+        monkeypatch.setattr(Queries, name, endless)
+    with socket.create_connection((http.base_url.host, http.base_url.port)) as connection:
+        connection.sendall(f"GET /v1/tables/x{path} HTTP/1.1\r\nHost: here\r\n\r\n".encode())
+        assert wait_for(lambda: steps, "the read to begin") == ["begun"]
+    wait_for(lambda: "cancelled" in steps, "the read to be cancelled")
+
+
+def test_the_busy_routes_answer_as_they_do_through_fastapis_own_solver(http):
+    def answers(query):
+        table = HttpTable.create(http, "uno", seed=1)
+        move = table.see("A")["legal_moves"][0]
+        sent = [
+            ("GET", "", None, {"If-None-Match": '"0"'}),
+            ("HEAD", "", None, {}),
+            ("POST", "/moves", move, {"If-Match": "5"}),
+            ("POST", "/moves", move, {"Idempotency-Key": ""}),
+            *[("POST", "/moves", move, {"Idempotency-Key": "k"})] * 2,
+            *[("POST", path, None, {}) for path in ("/play", "/colour", "/cancel")],
+        ]
+        for method, path, body, headers in sent:
+            answer = http.request(
+                method, table.url + path + query, json=body, headers=table.headers("A") | headers
+            )
+            del answer.headers["date"]
+            answer.headers.pop("content-length", None)
+            yield answer.status_code, answer.headers, answer.is_error and answer.json()
+
+    direct = list(answers(""))
+    assert [status for status, *_ in direct] == [304, 200, 412, 422, 200, 200, 422, 422, 409]
+    assert list(answers("?any=query")) == direct
 
 
 @pytest.mark.parametrize(

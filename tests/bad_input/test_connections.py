@@ -1,7 +1,9 @@
 """Requests that never end, never come, or are not HTTP."""
 
 import contextlib
+import re
 import socket
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -17,6 +19,7 @@ from tests.bad_input.capped import (
     send_raw,
 )
 from tests.support.needs import wait_for
+from tests.support.servers import ServerProcess, http_client
 
 CHUNKED = b"POST /v1/tables HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
 HEALTH = b"GET /healthz HTTP/1.1\r\n\r\n"
@@ -89,7 +92,7 @@ def test_pipelining_is_bounded(capped):
 
 
 def test_a_request_that_never_arrives_is_dropped_but_a_stream_is_not(tmp_path):
-    impatient = {"api.connection.ARRIVAL_SECONDS": 2}
+    impatient = {"server.connection.ARRIVAL_SECONDS": 2}
     with capped_server(tmp_path / "cardtable.db", tmp_path, constants=impatient) as http, ExitStack() as held:
         http.headers["Connection"] = "close"
         path = new_table(http)
@@ -112,3 +115,35 @@ def test_a_request_that_never_arrives_is_dropped_but_a_stream_is_not(tmp_path):
             assert refusal(answer_on(connection)) == (408, "RequestTimeout")
         assert http.post(f"{path}/play", json={"card": "a"}).json()["version"] == 1
         assert answer_on(long_poll).json()["version"] == 1
+
+
+def test_refusals_at_the_connection_are_counted_in_series_that_start_at_0(tmp_path):
+    def refusals():
+        return dict(re.findall(r'refusals_total{code="(\w+)"} (\d+)', http.get("/metrics").text))
+
+    with capped_server(tmp_path / "cardtable.db", tmp_path) as http:
+        before = refusals()
+        assert {
+            before[code] for code in ("StorageUnavailable", "Overloaded", "TableDamaged", "InternalError")
+        } == {"0"}
+        send_raw(http, b"GET /a b HTTP/1.1\r\n\r\n")
+        http.get("/healthz", headers={"Cookie": "c" * 32_768})
+        assert refusals() == before | {"MalformedRequest": "1", "HeadersTooLarge": "1"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "sys.modules['uvicorn.protocols.http.httptools_impl'] = sys.modules['httptools'] = None",
+        "from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol as P; made = P.connection_made; "
+        "P.connection_made = lambda self, to: (made(self, to), vars(self).pop('pipeline')) "
+        "if type(self) is not P else made(self, to)",
+    ],
+    ids=["a module has gone", "an attribute has gone"],
+)
+def test_on_a_uvicorn_that_the_guards_do_not_fit_it_warns_and_serves(tmp_path, change):
+    command = (sys.executable, "-c", f"import sys; {change}; from cardtable.cli import main; main()")
+    with ServerProcess(tmp_path / "db", tmp_path / "log", command) as server, http_client(server.url) as http:
+        assert http.post(f"{new_table(http)}/play", json={"card": "a"}).json()["version"] == 1
+        assert "do not fit uvicorn" in server.log
+        assert server.stop() == 0

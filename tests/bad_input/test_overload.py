@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from cardtable.api.rate import MOST_ADDRESSES, CreateRate
 from cardtable.errors import Refused
 from cardtable.runtime.limits import KeyedLock
+from cardtable.runtime.rate import MOST_CALLERS, Rate
 from cardtable.runtime.reader import Reader
 from cardtable.store import open_store
 from tests.bad_input.capped import MIB, answer_on, capped_server, connect, new_table, refusal
@@ -55,7 +55,7 @@ def test_streams_and_long_polls_are_bounded(tmp_path, held):
 
 
 def test_connections_are_bounded(tmp_path, held):
-    with capped_server(tmp_path / "db", tmp_path, constants={"api.server.MOST_CONNECTIONS": 3}) as http:
+    with capped_server(tmp_path / "db", tmp_path, constants={"server.running.MOST_CONNECTIONS": 3}) as http:
         for _ in range(3):
             answer_on(held.enter_context(connect(http, b"GET /healthz HTTP/1.1\r\n\r\n")))
         assert_overloaded(http.get("/healthz"))
@@ -127,8 +127,8 @@ def test_the_cache_holds_fewer_large_tables(tmp_path):
 
 
 def test_rate_counters_do_not_grow_with_the_number_of_addresses():
-    rate = CreateRate(10, clock=lambda: 0)
-    for address in range(MOST_ADDRESSES):
+    rate = Rate(10, "{} tables", clock=lambda: 0)
+    for address in range(MOST_CALLERS):
         rate.meter(str(address))(10)
     with pytest.raises(Refused, match="RateLimited"):
         rate.meter("0")(1)

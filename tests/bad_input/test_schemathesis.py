@@ -10,9 +10,9 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from cardtable.api.operations import OPERATIONS
 from tests.bad_input.capped import capped_server
 from tests.faults.length import SEED, scaled
+from tests.support.operations import OPERATIONS
 
 CHECKS = [
     not_a_server_error,
@@ -90,7 +90,7 @@ def test_no_answer_is_a_server_error_or_outside_the_schema(http, operation, reco
         case.validate_response(answer, checks=CHECKS)
 
     strategies = [described.as_strategy(generation_mode=mode) for mode in GenerationMode]
-    takes_input = operation.body or operation.query or "{id}" in operation.path
+    takes_input = operation.takes_input
 
     @seed(SEED)
     @settings(

@@ -41,6 +41,8 @@ SETTINGS = {
     "cors_origins": ("*",),
     "create_rate": 6000,
     "presets": None,
+    "keep_for": None,
+    "cache_mb": 512,
     "access_log": False,
     "root_path": "",
     "trusted_proxies": (),

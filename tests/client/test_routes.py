@@ -5,11 +5,11 @@ import pytest
 from pydantic import TypeAdapter
 
 import cardtable
-from cardtable.api.operations import OPERATIONS
 from cardtable.client import routes
 from cardtable.games.registry import GAMES
 from cardtable.tables.answer_types import snapshot_type
 from tests.client.proxy import Proxy
+from tests.support.operations import OPERATIONS
 from tests.support.servers import server_thread
 
 LOBBY = [{"name": "Ann"}, {"vacant": True}, {"vacant": True}]

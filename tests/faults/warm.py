@@ -9,7 +9,7 @@ from cardtable.tables.codec import read_checkpoint, read_entry, write_checkpoint
 from cardtable.tables.creation import Fresh, create
 from cardtable.tables.presets import read_request
 
-for module in ("api.server", "cli", "store.postgres", "store.sqlite"):
+for module in ("server.running", "server.connection", "cli", "store.postgres", "store.sqlite"):
     import_module(f"cardtable.{module}")
 for module in ("sqlalchemy.dialects.sqlite", "uvicorn.loops.uvloop", "uvicorn.lifespan.on"):
     import_module(module)

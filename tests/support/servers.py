@@ -12,8 +12,7 @@ from contextlib import contextmanager
 import httpx
 import uvicorn
 
-from cardtable.api.app import create_app
-from cardtable.settings import Settings
+from cardtable import create_app
 from tests.support.needs import wait_for
 
 
@@ -84,14 +83,21 @@ class ServerProcess:
 @contextmanager
 def server_thread(database, **settings):
     """Gives an HTTP client, whose `service` is the running `Service`. Patches in this process apply to it."""
-    app = create_app(Settings(database=str(database), **settings))
+    with serving(create_app(database=str(database), **settings)) as http:
+        yield http
+
+
+@contextmanager
+def serving(cards, host=None):
+    """Runs the application, or a host that has mounted it."""
     server = uvicorn.Server(
-        uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_keep_alive=75)
+        uvicorn.Config(host or cards, log_config=None, access_log=False, ws="none", timeout_keep_alive=75)
     )
     wait_for_requests = server.shutdown
 
     async def shutdown(sockets=None):
-        app.state.service.wind_down()
+        if cards.state.service:  # No signal reaches a thread.
+            cards.state.service.wind_down()
         await wait_for_requests(sockets)
 
     server.shutdown = shutdown
@@ -103,7 +109,7 @@ def server_thread(database, **settings):
         try:
             wait_for(lambda: server.started, "the server to start")
             with http_client(url) as http:
-                http.service = app.state.service
+                http.service = cards.state.service
                 http.loop = server.servers[0].get_loop()
                 yield http
         finally:

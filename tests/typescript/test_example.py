@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 
 # The compiler fails on each marked line that is not an error, so types that decayed to `any` are caught.
 NARROWING = """
-import type { components } from "./cardtable.js";
+import type { components, operations } from "./cardtable.js";
 type Schemas = components["schemas"];
 
 export function check(snapshot: Schemas["Snapshot"] | Schemas["CreatedTable"] | Schemas["JoinedTable"]) {
@@ -32,6 +32,26 @@ export function check(snapshot: Schemas["Snapshot"] | Schemas["CreatedTable"] | 
 }
 export const created = (table: Schemas["CreatedTable"]) => table.game === "uno" && table.state?.color;
 export const joined = (table: Schemas["JoinedTable"]) => table.game === "skipbo" && table.state?.builds;
+
+export function named(snapshot: Schemas["UnoSnapshot"], other: Schemas["SkipBoSnapshot"]) {
+  const uno: [Schemas["UnoMove"][], Schemas["UnoEvent"][]] = [snapshot.legal_moves, snapshot.last.events];
+  const skipBo: [Schemas["SkipBoMove"][], Schemas["SkipBoEvent"][]] = [other.legal_moves, other.last.events];
+  const color: Schemas["Color"] | null | undefined = snapshot.state?.color;
+  const code = (error: Schemas["Problem"]): Schemas["ProblemCode"] => error.code;
+  // @ts-expect-error
+  const unknownCode: Schemas["ProblemCode"] = "NotMyTurn";
+  // @ts-expect-error
+  const unknownColor: Schemas["Color"] = "pink";
+  const header: operations["makeMove"]["parameters"]["header"] = { "If-Match": String(snapshot.version) };
+}
+export const rule = (preset: Schemas["PresetInfo"]) =>
+  preset.game === "uno" ? preset.rules.stacking : preset.rules.stock_size;
+type Streamed = operations["streamTable"]["responses"][200]["content"]["text/event-stream"];
+export const streamed = (data: Streamed) => data.game === "uno" && data.state?.color;
+export const nulls: Schemas["CreateTableRequest"] = {
+  preset: "uno", access: null, bot_delay: null, seats: [{ vacant: null }],
+  moves: [{ type: "draw", seat: null }],
+};
 """
 
 

@@ -61,3 +61,12 @@ def test_a_problems_type_opens_at_its_row(page, service):
     expect(row).to_be_in_viewport()
     assert page.evaluate("scrollY") > 0
     assert page.get_by_role("link", name="routes").evaluate("link => link.href") == f"{service.base_url}docs"
+
+
+def test_the_list_of_problems_is_linked_from_the_reference_and_fits_a_phone(page, service):
+    page.set_viewport_size({"width": 320, "height": 600})
+    page.goto(f"{service.base_url}docs")
+    expect(page.locator(".info")).to_contain_text("Authorize", timeout=PATIENCE)
+    page.goto(page.get_by_role("link", name="these codes").evaluate("link => link.href"))
+    expect(page.get_by_role("heading")).to_have_text("Problems")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320

@@ -1,73 +1,90 @@
-"""Wires the parts into an ASGI application."""
+"""The FastAPI application: its routers, middleware, exception handlers and lifespan."""
 
-from collections import defaultdict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from functools import cache, partial
-from typing import NoReturn
+import asyncio
+import signal
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from importlib.metadata import version
+from types import FrameType
 
-from fastapi import FastAPI
-from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
+from fastapi import FastAPI, params
 from fastapi_offline import FastAPIOffline
-from starlette.exceptions import HTTPException
-from starlette.middleware.exceptions import ExceptionMiddleware
-from starlette.requests import Request
 
+from cardtable.api import reference
+from cardtable.api.bodies import LargeBodies
 from cardtable.api.edge import Edge
-from cardtable.api.handlers import Handlers
-from cardtable.api.openapi import openapi_document
-from cardtable.api.operations import OPERATIONS
-from cardtable.api.pages import Assets, page_handlers
-from cardtable.api.router import Handler, Router, method_not_allowed
-from cardtable.errors import Refused
+from cardtable.api.problems import EXCEPTION_HANDLERS, all_kinds
+from cardtable.api.routes import feed, pages, play, reading, seats, service, tables
+from cardtable.runtime.rate import Rate
 from cardtable.runtime.service import Service
 from cardtable.settings import Settings
 
 
-def create_app(settings: Settings) -> FastAPI:
-    """Opens and migrates the database at once; the application's lifespan runs and stops the rest."""
-    service = Service(settings)
+def build_app(
+    settings: Settings, dependencies: Sequence[params.Depends] = (), opened: Service | None = None
+) -> FastAPI:
+    """`opened` is from `cardtable serve`, which reports a bad database itself, and has no host to trace."""
 
     @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        running = opened or Service(settings)
+        running.metrics.expect_refusals(all_kinds())
         try:
-            await service.start()
-            yield
+            await running.start()
+            app.state.service = running
+            with _on_stop_signal(running.wind_down):
+                yield
         finally:
-            await service.stop()
+            app.state.service = None
+            await running.stop()
 
     app = FastAPIOffline(
         title="cardtable",
+        version=version("cardtable"),
+        description=reference.INTRODUCTION,
+        license_info={"name": "MIT", "identifier": "MIT"},
+        openapi_tags=reference.TAGS,
         lifespan=lifespan,
+        exception_handlers=EXCEPTION_HANDLERS,
         redoc_url=None,  # Its page names an outside host.
         redirect_slashes=False,
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
-        telemetry={"tracing": False, "metrics": False, "logs": False},  # A stream's URL holds a token.
+        telemetry={"tracing": False, "metrics": False, "logs": False} if opened else None,
     )
-    app.state.service = service
-    app.openapi = cache(openapi_document)  # type: ignore[method-assign]
-    app.mount("/assets", Assets())
-    # Only the reference and the static files need the framework's middleware, which would slow every move.
-    framework = ExceptionMiddleware(AsyncExitStackMiddleware(app.router), {HTTPException: _as_refusal})
-    router = Router(_routes(Handlers(service, settings)), otherwise=framework)
-    app.middleware_stack = Edge(router, settings, service.metrics)
+    app.state.service = None
+    app.state.settings = settings
+    app.state.has_dependencies = bool(dependencies)
+    app.state.create_rate = Rate(settings.create_rate, "One address may make {:,} tables")
+    app.state.large_bodies = LargeBodies()
+    app.add_middleware(Edge, settings=settings)
+    for routes in (play, tables, reading, seats, feed):  # They are tried in order: the busiest first.
+        app.include_router(routes.router, dependencies=dependencies)
+    app.include_router(service.router)
+    app.include_router(pages.router)
+    app.mount("/assets", pages.Assets())
+    app.router.default = pages.without_stray_slashes
+    app.openapi = partial(reference.document_of, app)  # type: ignore[method-assign]
     return app
 
 
-def _routes(handlers: Handlers) -> dict[str, dict[str, Handler]]:
-    by_path = defaultdict[str, dict[str, Handler]](dict)
-    for operation in OPERATIONS:
-        can_head = operation.method == "GET" and operation.answer != "text/event-stream"
-        names = ("GET", "HEAD") if can_head else (operation.method,)
-        for path in (operation.path, *operation.aliases):
-            by_path[path] |= dict.fromkeys(names, partial(operation.handler, handlers))
-    for path, page in page_handlers().items():
-        by_path[path] = {"GET": page, "HEAD": page}
-    return dict(by_path)
+@contextmanager
+def _on_stop_signal(callback: Callable[[], None]) -> Iterator[None]:
+    """A server waits for open streams before it ends the lifespan, so they must end at its signal."""
+    loop = asyncio.get_running_loop()
+    stops = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {int(stop): handler for stop in stops if callable(handler := signal.getsignal(stop))}
 
+    def handle(stop: int, frame: FrameType | None) -> None:
+        loop.call_soon_threadsafe(callback)
+        handlers[stop](stop, frame)
 
-async def _as_refusal(request: Request, error: Exception) -> NoReturn:
-    """What the framework itself refuses goes the same way as everything else."""
-    if isinstance(error, HTTPException) and error.status_code == 405:
-        raise method_not_allowed((error.headers or {}).get("Allow", "GET, HEAD"))
-    raise Refused("NotFound", "There is nothing at this path. /docs lists the routes.")
+    for stop in handlers:
+        signal.signal(stop, handle)
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            if signal.getsignal(stop) is handle:
+                signal.signal(stop, handler)

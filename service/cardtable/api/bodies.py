@@ -1,15 +1,16 @@
-"""Reading request bodies, whatever their content type, in bounded memory."""
+"""Reading a body of any content type, in bounded memory. `max_body_size` would refuse in plain text."""
 
 import asyncio
 import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cached_property
 from typing import Any
 
+from fastapi import Request
+from starlette.datastructures import Headers, QueryParams
 from starlette.requests import ClientDisconnect
-from starlette.types import Message
 
-from cardtable.api.messages import Request
 from cardtable.errors import Refused
 from cardtable.input.json_text import MOST_BYTES, MOST_VALUES, most_values_in, parse_json
 from cardtable.runtime.limits import Gate, overloaded
@@ -20,16 +21,39 @@ _MOST_BYTES_HELD = 4 * MOST_BYTES
 _TOO_LARGE = f"A request body may have at most {MOST_BYTES // 1024 // 1024} MiB."
 
 
-def check_declared_size(request: Request) -> None:
-    declared = request.headers.get(b"content-length", b"").lstrip(b"0")
-    if declared.isdigit() and (len(declared) > 12 or int(declared) > MOST_BYTES):
-        raise Refused("BodyTooLarge", _TOO_LARGE)
+class LenientRequest(Request):
+    """What people send, as FastAPI expects it: any body is JSON, and a blank parameter is left out."""
 
+    data = b""
+    parsed: Any = None
 
-def is_small_and_whole(message: Message) -> bool:
-    if message["type"] == "http.disconnect":
-        raise ClientDisconnect
-    return not message.get("more_body") and len(message.get("body", b"")) <= SMALL_BYTES
+    @cached_property
+    def headers(self) -> Headers:
+        last_of_each = dict(self.scope["headers"]) | {b"content-type": b"application/json"}
+        return Headers(raw=list(last_of_each.items()))
+
+    @cached_property
+    def query_params(self) -> QueryParams:
+        return QueryParams([item for item in super().query_params.multi_items() if item[1]])
+
+    async def body(self) -> bytes:
+        return self.data or b"{}"
+
+    async def json(self) -> Any:
+        return self.parsed
+
+    async def receive_part(self) -> tuple[bytes, bool]:
+        """Also says whether more is to come."""
+        message = await self.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        return message.get("body", b""), message.get("more_body", False)
+
+    async def begin_reading(self) -> tuple[bytes, bool]:
+        declared = self.headers.get("content-length", "").lstrip("0")
+        if declared.isdecimal() and (len(declared) > 12 or int(declared) > MOST_BYTES):
+            raise Refused("BodyTooLarge", _TOO_LARGE)
+        return await self.receive_part()
 
 
 class LargeBodies:
@@ -40,50 +64,44 @@ class LargeBodies:
         self._parsing = Gate(1, 256, "large requests")
 
     @asynccontextmanager
-    async def read(self, request: Request, first: Message) -> AsyncIterator[Any]:
+    async def read(self, request: LenientRequest, part: bytes, more: bool) -> AsyncIterator[None]:
         data = bytearray()
         charged = 0
 
         def charge(size: int) -> None:
             nonlocal charged
-            if size > charged:
+            # Small bodies are free, so that uploads cannot keep a move out.
+            if size > charged and len(data) > SMALL_BYTES:
                 self._held += size - charged
                 charged = size
                 if self._held > _MOST_BYTES_HELD:
                     raise overloaded("large requests")
 
         try:
-            async for part in _parts(request, first):
+            while True:
                 if len(data) + len(part) > MOST_BYTES:
                     raise Refused("BodyTooLarge", _TOO_LARGE)
                 data += part
-                # Small bodies are free, so that uploads cannot keep a move out.
-                if len(data) > SMALL_BYTES:
-                    charge(len(data))
-            whole = bytes(data)
+                charge(len(data))
+                if not more:
+                    break
+                part, more = await request.receive_part()
+            request.data = bytes(data)
+            # A short body of many small values swells as much as a long one.
+            charge(min(most_values_in(request.data), MOST_VALUES) * MOST_BYTES // MOST_VALUES)
             data.clear()
-            if charged:
-                # A short body of many small values swells as much as a long one.
-                charge(min(most_values_in(whole), MOST_VALUES) * MOST_BYTES // MOST_VALUES)
-            yield await self._parse(whole)
+            request.parsed = await self._parse(request.data)
+            yield
         except Refused as refused:
             # Its frames hold the body in a cycle, and collections are too rare for something so large.
             traceback.clear_frames(refused.__traceback__)
             raise
         finally:
             self._held -= charged
+            request.data, request.parsed = b"", None
 
     async def _parse(self, data: bytes) -> Any:
         if len(data) <= SMALL_BYTES:
             return parse_json(data)
         async with self._parsing:
             return await asyncio.to_thread(parse_json, data)
-
-
-async def _parts(request: Request, message: Message) -> AsyncIterator[bytes]:
-    while message["type"] != "http.disconnect":
-        yield message.get("body", b"")
-        if not message.get("more_body"):
-            return
-        message = await request.receive()
-    raise ClientDisconnect

@@ -2,16 +2,24 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping
-from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cardtable.api.messages import Reply
+from fastapi import HTTPException, Request, Response
+from fastapi.exception_handlers import http_exception_handler
+from fastapi.routing import iter_route_contexts
+from starlette.exceptions import HTTPException as StarletteHTTPException
+from starlette.requests import ClientDisconnect
+
+from cardtable.api.responses import documented_headers
+from cardtable.api.shapes import named
 from cardtable.errors import Refused
 from cardtable.games.registry import GAMES
 
 PROBLEM_TYPE = "application/problem+json"
 GAME_STATUS = 409
+ROOT_PATH = "cardtable.root_path"  # In the scope, whose own `root_path` grows within a mount of files.
 
 
 class Kind(NamedTuple):
@@ -21,6 +29,7 @@ class Kind(NamedTuple):
 
 GAME_KINDS = {
     "NotPlaying": "The table's status does not allow this.",
+    "SeatIsOut": "The seat has left, been eliminated or finished.",
     "NotYourTurn": "Another seat must decide.",
     "MoveNotAvailable": "The rules or the moment do not offer this move. See legal_moves.",
     "CardNotInHand": "The seat's hand holds no such card.",
@@ -37,7 +46,8 @@ KINDS = {
     "NotFound": Kind(404, "No route has that path."),
     "MethodNotAllowed": Kind(405, "The route does not take that method. See the Allow header."),
     "RequestTimeout": Kind(408, "The request took more than a minute to arrive. Nothing changed."),
-    "TableFull": Kind(409, "The table has no vacant seat."),
+    "TableFull": Kind(409, "The table has no vacant seat, and no room for another."),
+    "AlreadySeated": Kind(409, "That ref already has a seat at this table."),
     "TooFewPlayers": Kind(409, "Too few seats are filled to start."),
     "AlreadyStarted": Kind(409, "The cards have been dealt."),
     "LogFull": Kind(409, "The table has reached its last version, and is closed."),
@@ -47,18 +57,25 @@ KINDS = {
         422, "A field is missing, unknown or unusable. errors names each, with its cause."
     ),
     "IdempotencyKeyReused": Kind(422, "The key was used for a request with another caller, path or body."),
-    "RateLimited": Kind(429, "This address has made too many tables. Wait for Retry-After seconds."),
+    "RateLimited": Kind(429, "Too many new tables, or changes to seats. Wait for Retry-After seconds."),
     "HeadersTooLarge": Kind(431, "The URL and headers are over 32 KiB."),
     "InternalError": Kind(500, "A fault in the service, which its log describes."),
     "StorageUnavailable": Kind(503, "The database fails. Repeat the request with the same Idempotency-Key."),
     "Overloaded": Kind(
         503, "A queue is full. Nothing changed: repeat the request after Retry-After seconds."
     ),
-    "AlreadySeated": Kind(409, "That ref has a seat at this table already."),
-    "TableUnreadable": Kind(503, "The log is intact, but this release cannot rebuild it."),
     "TableDamaged": Kind(503, "This table's stored log is damaged. Other tables are not affected."),
+    "TableUnreadable": Kind(503, "This table's log is intact, but this release cannot rebuild it."),
 }
-_RETRY_SECONDS = {"StorageUnavailable": 1, "Overloaded": 1, "TableDamaged": 3600}
+_RETRY_SECONDS = {"StorageUnavailable": 1, "Overloaded": 1, "TableDamaged": 3600, "TableUnreadable": 3600}
+
+# What each kind of route can answer.
+STORAGE = ("StorageUnavailable", "Overloaded")
+BODY = ("MalformedJson", "BodyTooLarge", "InvalidRequest")
+READ = ("InvalidToken", "TableNotFound", "InvalidRequest", "TableDamaged", "TableUnreadable", *STORAGE)
+VIEW = (*READ, "Forbidden", "ApiKeyRequired")
+EDIT = (*READ, *BODY, "TokenRequired", "Forbidden", "VersionConflict", "LogFull")
+CHANGE = (*EDIT, "IdempotencyKeyReused")
 
 
 def game_kinds() -> Mapping[str, Kind]:
@@ -74,16 +91,30 @@ def title_of(code: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", " ", code).capitalize().replace("json", "JSON").replace("Api", "API")
 
 
-def problem(refused: Refused, root_path: str) -> Reply:
+def problems(*codes: str) -> dict[int | str, dict[str, Any]]:
+    """A route's errors, for its `responses`."""
+    lines = defaultdict[int, list[str]](list)
+    for code, kind in all_kinds().items():
+        if code in codes:
+            lines[kind.status].append(f"- `{code}`: {kind.meaning}")
+    content = {PROBLEM_TYPE: {"schema": named("Problem")}}
+    return {
+        status: {"description": "\n".join(lines[status]), "content": content}
+        | (documented_headers("Retry-After") if status in (429, 503) else {})
+        for status in sorted(lines)
+    }
+
+
+def problem_response(refused: Refused, root_path: str) -> Response:
     code, extra = refused.code, dict(refused.extra)
     status = KINDS[code].status if code in KINDS else GAME_STATUS
-    headers = [(b"content-type", PROBLEM_TYPE.encode()), (b"cache-control", b"no-store")]
+    headers = {"cache-control": "no-store"}
     if seconds := extra.pop("retry_after", _RETRY_SECONDS.get(code)):
-        headers.append((b"retry-after", str(seconds).encode()))
+        headers["retry-after"] = str(seconds)
     if methods := extra.pop("allow", None):
-        headers.append((b"allow", methods.encode()))
+        headers["allow"] = methods
     if status == 401:
-        headers.append((b"www-authenticate", b"Bearer"))
+        headers["www-authenticate"] = "Bearer"
     document = {
         "type": f"{root_path}/docs/problems#{code}",
         "title": title_of(code),
@@ -92,34 +123,35 @@ def problem(refused: Refused, root_path: str) -> Reply:
         "detail": refused.detail,
     }
     text = json.dumps(document | extra, ensure_ascii=False, separators=(",", ":"))
-    return Reply(status, headers, text.encode(errors="replace"))
+    return Response(text.encode(errors="replace"), status, headers, PROBLEM_TYPE)
 
 
-def problems_page() -> str:
-    """The page that each problem's `type` links to."""
-    rows = "\n".join(
-        f'<tr id="{code}"><th scope="row"><code>{code}</code><td>{kind.status}<td>{escape(kind.meaning)}'
-        for code, kind in sorted(all_kinds().items(), key=lambda item: item[1].status)
-    )
-    return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Problems · cardtable</title>
-<link rel="icon" href="data:,">
-<style>
-body {{ font: 1rem/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }}
-table {{ border-collapse: collapse }}
-th, td {{ padding: .4rem .6rem; text-align: left; vertical-align: top; border-top: 1px solid #ccc }}
-:target {{ background: #fff2b3 }}
-</style>
-<main>
-<h1>Problems</h1>
-<p>Every error has one of these codes. A refused request changes nothing.
-See the <a href="../docs">routes</a>.
-<table>
-<tr><th scope="col">Code<th scope="col">Status<th scope="col">Meaning
-{rows}
-</table>
-</main>
-"""
+async def refuse(request: Request, refused: Refused) -> Response:
+    if service := request.app.state.service:
+        service.metrics.count_refusal(refused.code)
+    return problem_response(refused, request.scope[ROOT_PATH])
+
+
+async def _no_route(request: Request, error: StarletteHTTPException) -> Response:
+    if error.status_code == 404:
+        detail = "There is nothing at this path. /docs lists the routes."
+        return await refuse(request, Refused("NotFound", detail))
+    if error.status_code != 405:
+        return await http_exception_handler(request, error)
+    # The router names the methods of only the first route with this path.
+    path = getattr(request.scope.get("route"), "path", None)
+    routes = (route for route in iter_route_contexts(request.app.routes) if route.path == path)
+    allow = ", ".join(method for route in routes for method in sorted(route.methods or ())) or "GET, HEAD"
+    return await refuse(request, Refused("MethodNotAllowed", f"This route takes {allow}.", {"allow": allow}))
+
+
+async def _client_left(request: Request, error: ClientDisconnect) -> Response:
+    return Response(status_code=499)  # No one gets it, but middleware expects an answer.
+
+
+EXCEPTION_HANDLERS: dict[Any, Any] = {
+    Refused: refuse,
+    ClientDisconnect: _client_left,
+    StarletteHTTPException: _no_route,
+    HTTPException: http_exception_handler,  # Only a host raises FastAPI's own, and it keeps its answer.
+}

@@ -7,25 +7,31 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from cardtable.api import shapes
+from cardtable.api.problems import all_kinds
 from cardtable.games.game import Game
 from cardtable.games.registry import GAMES
+from cardtable.input.fields import NULL_IS_DEFAULT, NULL_IS_EMPTY
 from cardtable.tables import requests
 from cardtable.tables.access import Tokens
 from cardtable.tables.answer_types import snapshot_type
+from cardtable.tables.views import TableList
 
 Schema = dict[str, Any]
 
+LOCAL = "#/components/schemas/"
+_NULL = {"type": "null"}
+_NULL_READERS = (NULL_IS_DEFAULT.func, NULL_IS_EMPTY.func)
+_COLOR = {"enum": ["red", "yellow", "green", "blue"], "type": "string"}
 _SHORTCUT_MOVES = ("play", "color", "cancel")
 
 
 def ref(name: str) -> Schema:
-    return {"$ref": f"#/components/schemas/{name}"}
+    return {"$ref": LOCAL + name}
 
 
 def all_schemas() -> dict[str, Schema]:
     games = list(GAMES.values())
-    schemas = _answer_schemas(games) | _request_schemas(games)
-    return dict(sorted(schemas.items()))
+    return _name_parts(_answer_schemas(games) | _request_schemas(games), {"Color": _COLOR})
 
 
 def _prefix(game: Game[Any]) -> str:
@@ -51,11 +57,13 @@ def _generate(models: Iterable[Any], mode: JsonSchemaMode, prefix: str = "") -> 
         def dataclass_field_schema(self, schema: Any) -> Any:
             # A hidden card is always null, and openapi-fetch drops a field that can be nothing else.
             described = super().dataclass_field_schema(schema)
-            return _or_null({"type": "string"}) if described == {"type": "null"} else described
+            return _or_null({"type": "string"}) if described == _NULL else described
 
         def default_schema(self, schema: Any) -> Any:
             # A preset may override a default, and generators take a field with one for required.
-            return self.generate_inner(schema["schema"])
+            described = self.generate_inner(schema["schema"])
+            takes_null = schema["schema"].get("function", {}).get("function") in _NULL_READERS
+            return _or_null(described) if takes_null and self.mode == "validation" else described
 
     inputs = [(index, mode, TypeAdapter(model)) for index, model in enumerate(models)]
     _, document = TypeAdapter.json_schemas(
@@ -69,30 +77,60 @@ def _object(**properties: Schema) -> Schema:
 
 
 def _or_null(*options: Schema) -> Schema:
-    return {"anyOf": [*options, {"type": "null"}]}
+    return {"anyOf": [*options, _NULL]}
+
+
+def _allow_null(schema: Schema, names: Iterable[str]) -> None:
+    for name in names:
+        options = schema["properties"][name].get("anyOf", [schema["properties"][name]])
+        schema["properties"][name] = _or_null(*(option for option in options if option != _NULL))
+
+
+def _name_parts(schemas: dict[str, Schema], parts: dict[str, Schema]) -> dict[str, Schema]:
+    """Gives each part a name of its own, and refers to that wherever it stands."""
+
+    def replace(value: Any) -> Any:
+        if isinstance(value, list):
+            return [replace(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        name = next((name for name, part in parts.items() if part == value), None)
+        return ref(name) if name else {key: replace(item) for key, item in value.items()}
+
+    named: dict[str, Schema] = replace(schemas)
+    return named | parts
 
 
 def _answer_schemas(games: list[Game[Any]]) -> dict[str, Schema]:
     schemas = _generate(
-        [shapes.PresetList, shapes.TableList, shapes.Health, shapes.Problem, Tokens], "serialization"
+        [shapes.PresetList, TableList, shapes.Health, shapes.Problem, Tokens], "serialization"
     )
+    schemas["Problem"]["properties"]["code"] = ref("ProblemCode")
+    preset, parts = schemas["PresetInfo"], {}
+    preset["properties"]["rules"] = {"anyOf": [ref(game.models.rules.__name__) for game in games]}
     for game in games:
-        schemas |= _generate([snapshot_type(game)], "serialization", _prefix(game))
-    snapshots = {game.id: ref(f"{_prefix(game)}Snapshot") for game in games}
-    mapping = {game_id: snapshot["$ref"] for game_id, snapshot in snapshots.items()}
-    schemas["PresetInfo"]["properties"]["rules"] = {
-        "anyOf": [ref(game.models.rules.__name__) for game in games]
-    }
-    # Generators take a schema that extends one with a discriminator for a further value of `game`.
-    any_game: Schema = {"oneOf": list(snapshots.values())}
-    return schemas | {
-        "Snapshot": any_game | {"discriminator": {"propertyName": "game", "mapping": mapping}},
-        "CreatedTable": {"allOf": [any_game, _object(tokens=_or_null(ref("Tokens")))]},
-        "JoinedTable": {"allOf": [any_game, _object(token={"type": "string"})]},
+        prefix = _prefix(game)
+        schemas |= _generate([snapshot_type(game)], "serialization", prefix)
+        snapshot = schemas[f"{prefix}Snapshot"]["properties"]
+        parts[f"{prefix}Move"] = snapshot["legal_moves"]["items"]
+        parts[f"{prefix}Event"] = schemas[f"{prefix}Entry"]["properties"]["events"]["items"]
+        # Written out in full: generators lose fields, or make a new game, of a schema that extends another.
+        schemas[f"{prefix}CreatedTable"] = _object(**snapshot, tokens=_or_null(ref("Tokens")))
+        schemas[f"{prefix}JoinedTable"] = _object(**snapshot, token={"type": "string"})
+        narrowed = {"game": snapshot["game"], "rules": snapshot["rules"]}
+        schemas[f"{prefix}PresetInfo"] = _object(**preset["properties"] | narrowed)
+    for name in ("Snapshot", "CreatedTable", "JoinedTable", "PresetInfo"):
+        mapping = {game.id: f"{LOCAL}{_prefix(game)}{name}" for game in games}
+        options = [{"$ref": target} for target in mapping.values()]
+        schemas[name] = {"oneOf": options, "discriminator": {"propertyName": "game", "mapping": mapping}}
+    schemas["PresetInfo"] |= preset
+    return _name_parts(schemas, parts) | {
         "Entry": {"anyOf": [ref(f"{_prefix(game)}Entry") for game in games]},
         "EntryPage": _object(
             entries={"type": "array", "items": ref("Entry")}, next=_or_null({"type": "integer"})
         ),
+        "FeedMessage": _object(public=ref("Snapshot"), full=ref("Snapshot")),
+        "ProblemCode": {"type": "string", "enum": sorted(all_kinds())},
     }
 
 
@@ -115,6 +153,7 @@ def _request_schemas(games: list[Game[Any]]) -> dict[str, Schema]:
         schema = schemas[f"{kind.__name__}Request"]
         needed = [name for name in schema["required"] if name != "seat"]
         schema["required"] = ["type", *needed]
+        _allow_null(schema, ["seat"])
         if kind.type in shortcuts:
             properties = {name: value for name, value in schema["properties"].items() if name != "type"}
             shortcuts[kind.type].append({"type": "object", "properties": properties, "required": needed})
@@ -122,5 +161,6 @@ def _request_schemas(games: list[Game[Any]]) -> dict[str, Schema]:
     create = schemas["CreateTableRequest"]["properties"]
     create["rules"], create["position"] = _or_null(*refs(rules)), _or_null(*refs(positions))
     create["moves"]["anyOf"][0]["items"] = ref("MoveRequest")
+    _allow_null(schemas["CreateTableRequest"], create.keys() - {"preset"})
     shortcut_schemas = {f"{name.title()}Body": {"anyOf": options} for name, options in shortcuts.items()}
     return schemas | shortcut_schemas | {"MoveRequest": {"anyOf": refs(moves)}}

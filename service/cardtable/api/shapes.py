@@ -1,53 +1,71 @@
-"""Query parameters, and the answers that are not snapshots."""
+"""The types that routes declare, and the answers that the runtime does not make."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from fastapi import Body, Depends, Query
+from pydantic import WithJsonSchema
 
 from cardtable.catalog import PresetInfo
 from cardtable.games.immutable import frozen
-from cardtable.games.model import Status
-from cardtable.input.fields import OMITTED_IF_NULL, spelled
-from cardtable.tables.views import TableList as TableList
+from cardtable.input.fields import OMITTED_IF_NULL, strictly
+from cardtable.tables import requests
 
-_Limit = Annotated[int, Field(ge=1, le=1000, description="How many at most.")]
-
-
-@frozen
-class VersionQuery:
-    version: Annotated[int | None, Field(ge=0, description="The table as it was at this version.")] = None
+# Pydantic takes a reference to a schema that it did not write only as a URL. `reference` makes them local.
+OUR_SCHEMAS = "https://cardtable.invalid/"
+NULL = "<null>"  # In an example, from which FastAPI would drop a field that is None.
 
 
-@frozen
-class SnapshotQuery(VersionQuery):
-    after: Annotated[int | None, Field(ge=-1, description="Long poll: wait for the version after this.")] = (
-        None
-    )
-    wait: Annotated[
-        float,
-        Field(
-            ge=0, le=60, allow_inf_nan=False, description="Seconds until a long poll gives the current one."
-        ),
-    ] = 30
+def named(name: str) -> dict[str, str]:
+    return {"$ref": OUR_SCHEMAS + name}
 
 
-@frozen
-class EventsQuery:
-    after: Annotated[int, Field(ge=-1, description="Start right after this version.")] = -1
-    limit: _Limit = 200
+def examples(values: Mapping[str, Any]) -> Any:
+    return Body(openapi_examples={title: {"value": value} for title, value in values.items()})
 
 
-@frozen
-class StreamQuery:
-    after: Annotated[int | None, Field(ge=-1, description="Start right after this version.")] = None
-    token: Annotated[str | None, Field(description="For EventSource, which cannot send a header.")] = None
+# Their schemas depend on the installed games, and are in `schemas`.
+Snapshot = Annotated[Any, WithJsonSchema(named("Snapshot"))]
+CreatedTable = Annotated[Any, WithJsonSchema(named("CreatedTable"))]
+JoinedTable = Annotated[Any, WithJsonSchema(named("JoinedTable"))]
+EntryPage = Annotated[Any, WithJsonSchema(named("EntryPage"))]
+TableList = Annotated[Any, WithJsonSchema(named("TableList"))]
+Presets = Annotated[Any, WithJsonSchema(named("PresetList"))]
+Healthy = Annotated[Any, WithJsonSchema(named("Health"))]
+
+# These stay parsed JSON, as only the preset or the table's game can type them.
+Record = Annotated[Any, WithJsonSchema(named("CreateTableRequest"))]
+MoveBody = Annotated[Any, WithJsonSchema(named("MoveRequest"))]
+PlayBody = Annotated[Any, WithJsonSchema(named("PlayBody"))]
+ColorBody = Annotated[Any, WithJsonSchema(named("ColorBody"))]
+CancelBody = Annotated[Any, WithJsonSchema(named("CancelBody"))]
 
 
-@frozen
-class ListingQuery:
-    status: Annotated[Status, spelled(Status)] | None = None
-    cursor: Annotated[str | None, Field(description="The `next` of the page before.")] = None
-    limit: _Limit = 200
+def _strict(model: type) -> Any:
+    return Annotated[model, strictly(model), WithJsonSchema(named(model.__name__))]
+
+
+JoinBody = _strict(requests.JoinRequest)
+SeatChangeBody = _strict(requests.SeatChangeRequest)
+RewindBody = _strict(requests.RewindRequest)
+
+
+async def _no_fields(body: Annotated[_strict(requests.EmptyRequest), Body()]) -> None:  # type: ignore[valid-type]
+    """A field that a route would ignore, such as `version` on a reset, is a mistake."""
+
+
+NO_FIELDS = Depends(_no_fields)
+
+Limit = Annotated[int, Query(ge=1, le=1000, description="How many at most.")]
+PastVersion = Annotated[int | None, Query(ge=0, description="The table as it was at this version.")]
+
+
+def event_stream(name: str) -> dict[str, Any]:
+    """A stream's answer, for a route's `responses`."""
+    return {
+        "description": f"Each message's `data` is a `{name}`.",
+        "content": {"text/event-stream": {"schema": named(name)}},
+    }
 
 
 @frozen
@@ -68,13 +86,14 @@ class FieldError:
 
 @frozen
 class Problem:
-    """An RFC 9457 problem document. `code` is stable; `detail` is for people."""
+    """An RFC 9457 problem document. `code` is stable; `detail` is for people, and `params` has its facts."""
 
     type: str
     title: str
     status: int
     code: str
     detail: str
+    params: Annotated[dict[str, Any] | None, OMITTED_IF_NULL] = None
     errors: Annotated[list[FieldError] | None, OMITTED_IF_NULL] = None
     version: Annotated[int | None, OMITTED_IF_NULL] = None
     move_index: Annotated[int | None, OMITTED_IF_NULL] = None

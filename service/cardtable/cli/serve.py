@@ -30,14 +30,14 @@ def serve(
     settings = read_settings(host=host, port=port, database=database)
     _warn_of_misspelt_variables([name.upper() for name in type(settings).model_fields])
 
-    from cardtable.api import server
     from cardtable.catalog import BadPreset
+    from cardtable.server import running
     from cardtable.store.errors import CannotOpen, StorageError
 
     os.umask(0o077)  # A new database holds every hidden card.
     try:
-        server.serve(settings)
-    except (server.CannotListen, BadPreset, CannotOpen) as error:
+        running.serve(settings)
+    except (running.CannotListen, BadPreset, CannotOpen) as error:
         raise Mistake(str(error)) from None
     except StorageError as error:
         raise Mistake(f"The database cannot be read: {error}.") from None

@@ -12,10 +12,13 @@ from functools import partial
 from typing import Any, cast
 
 import uvicorn
+from fastapi import FastAPI, Response
 
-from cardtable.api.app import create_app
-from cardtable.api.connection import Connection
+from cardtable.api.app import build_app
+from cardtable.api.problems import problem_response
+from cardtable.errors import Refused
 from cardtable.runtime.service import Service
+from cardtable.server.probe import try_connection
 from cardtable.settings import Settings
 
 logger = logging.getLogger("cardtable")
@@ -34,9 +37,10 @@ class CannotListen(Exception):
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, service: Service) -> None:
+    def __init__(self, config: uvicorn.Config, database: str, is_guarded: bool) -> None:
         super().__init__(config)
-        self._service = service
+        self._database = database
+        self._is_guarded = is_guarded
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
@@ -47,19 +51,17 @@ class _Server(uvicorn.Server):
         for listener in sockets or ():
             host, port = listener.getsockname()[:2]
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-            logger.info(
-                "Serving %s on %s (pages: /, /inspector, /docs)", self._service.ledger.store.name, url
-            )
+            logger.info("Serving %s on %s (pages: /, /inspector, /docs)", self._database, url)
 
     async def on_tick(self, counter: int) -> bool:
-        if counter % _TICKS_A_SWEEP == 0:
+        if self._is_guarded and counter % _TICKS_A_SWEEP == 0:
             for connection in list(self.server_state.connections):
-                cast(Connection, connection).refuse_if_late()
+                cast(Any, connection).refuse_if_late()
         return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._service.wind_down()
-        asyncio.get_running_loop().call_later(_STUCK_READER_SECONDS, self._drop_stuck_readers)
+        if self._is_guarded:
+            asyncio.get_running_loop().call_later(_STUCK_READER_SECONDS, self._drop_stuck_readers)
         await super().shutdown(sockets)
         logger.info("Stopped.")
 
@@ -73,32 +75,59 @@ def serve(settings: Settings) -> None:
     """Serves until SIGINT or SIGTERM. Raises `CannotListen`, `BadPreset` or `CannotOpen` before it starts."""
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     logger.setLevel(logging.INFO)
-    protocol: Any = partial(Connection, most_connections=_allow_many_connections(), prefix=settings.root_path)
+    most_connections = _allow_many_connections()
+    with listen(settings.host, settings.port) as listener:
+        service = Service(settings)
+
+        def refuse(refused: Refused) -> Response:
+            service.metrics.count_refusal(refused.code)
+            return problem_response(refused, settings.root_path)
+
+        guards = _guards(most_connections=most_connections, refuse=refuse)
+        run(build_app(settings, opened=service), settings, listener, service.ledger.store.name, guards)
+
+
+def _guards(**options: Any) -> Any:
+    """The class of guarded connections, or None."""
+    try:
+        asyncio.run(try_connection())
+    except Exception as error:
+        logger.warning(
+            "The limits on connections and on slow or oversized heads do not fit uvicorn %s (%r), "
+            "and are off. Set them at a proxy, or install uvicorn 0.58.",
+            uvicorn.__version__,
+            error,
+        )
+        return None
+    from cardtable.server.connection import Connection
+
+    return partial(Connection, **options)
+
+
+def run(app: FastAPI, settings: Settings, listener: socket.socket, database: str, guards: Any = None) -> None:
     # The store's threads need the GIL only briefly, but would wait 5 ms for it behind a busy loop.
     sys.setswitchinterval(0.001)
-    with _listen(settings.host, settings.port) as listener:
-        app = create_app(settings)
-        config = uvicorn.Config(
-            app,
-            http=protocol,
-            backlog=_BACKLOG,
-            log_config=None,
-            access_log=False,  # Its lines would hold the stream's token.
-            server_header=False,
-            ws="none",
-            proxy_headers=bool(settings.trusted_proxies),
-            forwarded_allow_ips=list(settings.trusted_proxies),
-            timeout_keep_alive=75,
-            timeout_graceful_shutdown=_STOP_SECONDS,
-        )
-        server = _Server(config, app.state.service)
-        # uvicorn raises the signal again once it has stopped; a clean stop should exit with 0.
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
-        server.run([listener])
+    config = uvicorn.Config(
+        app,
+        http=guards or "auto",
+        backlog=_BACKLOG,
+        log_config=None,
+        access_log=False,  # Its lines would hold the stream's token.
+        server_header=False,
+        ws="none",
+        proxy_headers=bool(settings.trusted_proxies),
+        forwarded_allow_ips=list(settings.trusted_proxies),
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=_STOP_SECONDS,
+    )
+    server = _Server(config, database, is_guarded=bool(guards))
+    # uvicorn raises the signal again once it has stopped; a clean stop should exit with 0.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
+    server.run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host.strip("[]"), port), family=family, backlog=_BACKLOG)

@@ -1,13 +1,14 @@
 """One client's connection. uvicorn alone bounds neither a request's headers nor the time that it takes."""
 
 import asyncio
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any, cast
 
 import httptools
+from fastapi import Response
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from cardtable.api.problems import problem
 from cardtable.errors import Refused
 from cardtable.runtime.limits import overloaded
 
@@ -41,10 +42,12 @@ class _OneWrite:
 
 
 class Connection(HttpToolsProtocol):
-    def __init__(self, *arguments: Any, most_connections: int, prefix: str, **options: Any) -> None:
+    def __init__(
+        self, *arguments: Any, most_connections: int, refuse: Callable[[Refused], Response], **options: Any
+    ) -> None:
         super().__init__(*arguments, **options)
         self._most_connections = most_connections
-        self._prefix = prefix
+        self._answer_to = refuse
         self._unparsed = 0  # Bytes that have come since the parser last passed something on.
         self._awaited_since: float | None = self.loop.time()
         self._refused = False
@@ -132,26 +135,22 @@ class Connection(HttpToolsProtocol):
 
     def _refuse(self, refused: Refused) -> None:
         self._refused = True
+        answer = self._answer_to(refused)
         if self._is_answering():
             self.transport.abort()  # A refusal now would be taken for an earlier request's answer.
             return
         if self.cycle is not None:
             self.cycle.disconnected = True
             self.cycle.message_event.set()
-        self.transport.write(_as_http(refused, self._prefix))
+        self.transport.write(_as_http(answer))
         # Closing on unread data resets the connection, and the client might never see the answer.
         self.transport.write_eof()
         self.flow.resume_reading()
         self.loop.call_later(_LINGER_SECONDS, self.transport.abort)
 
 
-def _as_http(refused: Refused, prefix: str) -> bytes:
-    status, headers, body = problem(refused, prefix)
-    assert isinstance(body, bytes)
-    headers += [
-        (b"access-control-allow-origin", b"*"),  # It tells nothing of any table.
-        (b"content-length", b"%d" % len(body)),
-        (b"connection", b"close"),
-    ]
-    first = f"HTTP/1.1 {status} {HTTPStatus(status).phrase}".encode()
-    return b"\r\n".join([first, *(b"%b: %b" % header for header in headers), b"", body])
+def _as_http(response: Response) -> bytes:
+    first = f"HTTP/1.1 {response.status_code} {HTTPStatus(response.status_code).phrase}".encode()
+    # Any origin may read it, as it tells nothing of any table.
+    headers = [*response.raw_headers, (b"access-control-allow-origin", b"*"), (b"connection", b"close")]
+    return b"\r\n".join([first, *(b"%b: %b" % header for header in headers), b"", response.body])

@@ -1,0 +1,69 @@
+"""A table's stream, log and record."""
+
+import re
+from typing import Annotated
+
+from fastapi import Header, Query, Request, Response
+
+from cardtable.api.dependencies import Queries, Read, View
+from cardtable.api.problems import READ, VIEW, problems
+from cardtable.api.responses import EventStream, json_response, while_connected
+from cardtable.api.routing import Router
+from cardtable.api.shapes import EntryPage, Limit, PastVersion, Record, event_stream
+from cardtable.errors import invalid
+from cardtable.tables.access import digest
+
+router = Router(prefix="/v1/tables/{id}", tags=["Reading"])
+
+AFTER = "Start right after this version."
+
+
+@router.get(
+    "/stream",
+    response_class=EventStream,
+    responses={200: event_stream("Snapshot")} | problems(*VIEW, "VersionNotFound"),
+)
+async def stream_table(
+    call: View,
+    queries: Queries,
+    after: Annotated[int | None, Query(ge=-1, description=AFTER)] = None,
+    token: Annotated[str | None, Query(description="For EventSource, which cannot send a header.")] = None,
+    resumed: Annotated[str, Header(alias="Last-Event-ID", description=AFTER)] = "",
+) -> Response:
+    """Follow a table.
+
+    **Execute only spins here, as the answer never ends.** Use `curl -N`, or read a snapshot with `after`.
+    Server-sent events: each has a version as its `id`. It starts with the current version, or right after
+    `Last-Event-ID` or `after`. If the token is revoked, it ends with the event `revoked`.
+    """
+    if resumed := resumed.strip():
+        if not re.fullmatch(r"-1|[0-9]{1,15}", resumed):
+            raise invalid("Last-Event-ID", "It must be a version number.")
+        after = int(resumed)
+    if token and not call.token_hash:
+        call = call._replace(token_hash=digest(token))
+    return EventStream(await queries.stream(call, after))
+
+
+@router.get("/events", response_model=EntryPage, responses=problems(*VIEW))
+async def list_events(
+    request: Request,
+    call: View,
+    queries: Queries,
+    after: Annotated[int, Query(ge=-1, description=AFTER)] = -1,
+    limit: Limit = 200,
+) -> Response:
+    """Read the log.
+
+    One entry a version. `next` is the `after` of the next page.
+    """
+    return json_response(await while_connected(request.receive, queries.entries(call, after, limit)))
+
+
+@router.get("/record", response_model=Record, responses=problems(*READ, "Forbidden", "VersionNotFound"))
+async def get_record(request: Request, call: Read, queries: Queries, version: PastVersion = None) -> Response:
+    """Export the record.
+
+    A body that creates the same game again. A private table gives it once finished.
+    """
+    return json_response(await while_connected(request.receive, queries.record(call, version)))

@@ -1,0 +1,1 @@
+"""`cardtable serve`: uvicorn, the socket, and the guards against slow and oversized heads."""

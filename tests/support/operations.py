@@ -1,0 +1,27 @@
+"""The API's operations, as the committed OpenAPI document has them."""
+
+import json
+from typing import NamedTuple
+
+from tests.support.manual import ROOT
+
+
+class Operation(NamedTuple):
+    id: str
+    method: str
+    path: str
+    status: int
+    takes_input: bool
+
+
+OPERATIONS = [
+    Operation(
+        described["operationId"],
+        method.upper(),
+        path,
+        int(min(described["responses"])),
+        bool(described.keys() & {"parameters", "requestBody"}),
+    )
+    for path, methods in json.loads((ROOT / "openapi" / "openapi.json").read_text())["paths"].items()
+    for method, described in methods.items()
+]
