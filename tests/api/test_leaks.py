@@ -12,12 +12,15 @@ from tests.support.tables import HttpTable, accepted, new_key
 
 SECRET_CARD = re.compile(r"secret\d+x")
 MOVES = 70
+API_KEY = "the key"
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("leaks")
-    with ServerProcess(folder / "cardtable.db", folder / "server.log", access_log=True) as process:
+    with ServerProcess(
+        folder / "cardtable.db", folder / "server.log", access_log=True, api_key=API_KEY
+    ) as process:
         yield process
 
 
@@ -50,6 +53,8 @@ class Witness:
         table, version, seat = self.table, before["version"], before["active"]
         for who in ("A", "B", "C", "host", "invite", None):
             self.keep(who, version, table.get(who=who).text)
+        self.keep("C", version, table.get(who="C", seat="A").text)
+        self.keep(None, version, table.get(seat="A").text)
         legal = table.see(seat)["legal_moves"]
         self._try_cards_that_it_does_not_have(seat, legal, all_ids - cards_in(table.see(seat)["state"]))
 
@@ -75,8 +80,9 @@ class Witness:
             self.keep(who, head, self.table.get("/record", who).text)
 
 
-@pytest.mark.parametrize("preset", ["uno-party", "skipbo"])
-def test_nothing_hidden_is_given_out(server, preset):
+@pytest.mark.parametrize(("preset", "access"), [("uno-party", "managed"), ("skipbo", "private")])
+def test_nothing_hidden_is_given_out(server, preset, access):
+    """At the managed table no one sends the key. At the private one everyone does, and it shows no card."""
     dice, game = random.Random(0), GAMES[preset.removesuffix("-party")]
     labels = list(game.standard_deck(game.models.rules())) + ["Wild Draw Four"] * 20 * (game.id == "uno")
     deck = [
@@ -85,7 +91,12 @@ def test_nothing_hidden_is_given_out(server, preset):
     ]
     rules = {"hand_size": 20} if game.id == "uno" else {}
     with http_client(server.url) as http:
-        table = HttpTable.create(http, preset, seats=3, deck=deck, rules=rules, seed="secret-seed")
+        http.headers["X-API-Key"] = API_KEY
+        seats = [{"ref": f"secret-ref-{seat}"} for seat in "ABC"]
+        body = {"seats": seats, "deck": deck, "rules": rules, "seed": "secret-seed", "ref": "secret-ref"}
+        table = HttpTable.create(http, preset, access=access, **body)
+        if access == "managed":
+            del http.headers["X-API-Key"]
         witness, snapshot = Witness(table, dice), table.created
         for _ in range(MOVES):
             snapshot = witness.take_turn(snapshot, cards_in(deck))
@@ -101,6 +112,7 @@ def test_nothing_hidden_is_given_out(server, preset):
     assert any(cards_in(answer) for _, _, answer in witness.sent)
     everything = str(witness.sent) + operators_view
     assert not [secret for secret in ("secret-seed", *table.tokens.values()) if secret in everything]
+    assert ("secret-ref" in everything) == (access == "private")
     assert f"GET {table.url}/stream 200" in operators_view
     assert not cards_in(operators_view)
 
@@ -108,6 +120,7 @@ def test_nothing_hidden_is_given_out(server, preset):
 def test_the_database_holds_no_token_or_key(server):
     keys = [new_key(), new_key()]
     with http_client(server.url) as http:
+        http.headers["X-API-Key"] = API_KEY
         body = {"preset": "uno", "seats": [{}, {"vacant": True}]}
         table = HttpTable(
             http, accepted(http.post("/v1/tables", json=body, headers={"Idempotency-Key": keys[0]}), 201)

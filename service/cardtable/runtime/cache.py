@@ -10,10 +10,10 @@ from cardtable.tables.table import Table
 from cardtable.tables.views import Conservation
 
 # What a table takes beside its snapshots, as tracemalloc finds it. A standard deck's cards are shared.
-_TABLE_BYTES = 9000
-_OWN_CARD_BYTES = 800
-_KEYED_BYTES = 2000
-_KEYS_KEPT = 4
+_TABLE_BYTES = 9500
+_OWN_CARD_BYTES = 600
+_KEYED_BYTES = 2200
+_KEYS_KEPT = 2
 
 
 class CachedTable:
@@ -35,7 +35,9 @@ class CachedTable:
 
     def snapshot(self, audience: Audience) -> bytes:
         if audience not in self._snapshots:
-            self._snapshots[audience] = self.peek(audience)
+            self._snapshots[audience] = bytes(
+                memoryview(self.peek(audience))
+            )  # orjson leaves twice the room.
             self.written_bytes += len(self._snapshots[audience])
         return self._snapshots[audience]
 

@@ -1,0 +1,136 @@
+"""What the timers do about seats and tables that no one attends."""
+
+import json
+import time
+from datetime import datetime, timedelta
+
+import pytest
+
+from tests.support.servers import server_thread
+from tests.support.tables import ONE_MOVE_GAME, HttpTable, accepted
+
+ALL_CAN_PLAY = {
+    "hands": {seat: ["Red 1", "Red 2", "Red 3", "Red 4"] for seat in "ABC"},
+    "discard": ["Red 5"],
+    "supply": ["Red 9"] * 30,
+}
+
+
+def until(table, holds):
+    with table.stream(after=-1) as snapshots:
+        return next(snapshot for snapshot in snapshots if holds(snapshot))
+
+
+def finished(snapshot):
+    return snapshot["status"] == "finished"
+
+
+def moves(table):
+    return [f"{entry['move']['seat']} {entry['move']['type']}" for entry in table.entries() if entry["move"]]
+
+
+def time_of(snapshot):
+    return datetime.fromisoformat(snapshot["last"]["at"])
+
+
+def test_a_passing_timer_plays_no_card_and_seats_leave_at_their_last_timeout(http):
+    table = HttpTable.create(
+        http, "uno", position=ALL_CAN_PLAY, turn_seconds=0.1, on_timeout="pass", max_timeouts=2
+    )
+    end = until(table, finished)
+    assert moves(table) == [
+        *(f"{seat} {move}" for seat in "ABC" for move in ("draw", "pass")),
+        "A leave",
+        "B leave",
+    ]
+    assert [(seat["timeouts"], seat["place"]) for seat in end["seats"]] == [(2, 3), (2, 2), (1, 1)]
+    assert {entry["by"] for entry in table.entries()[1:]} == {"timer"}
+
+
+def test_a_seat_s_own_move_resets_its_count(http):
+    seats = [{}, {"bot": "smart"}, {"bot": "smart"}]
+    table = HttpTable.create(
+        http, "uno", position=ALL_CAN_PLAY, seats=seats, turn_seconds=1.5, on_timeout="pass", max_timeouts=2
+    )
+    missed = until(table, lambda snapshot: snapshot["version"] > 2 and snapshot["active"] == "A")
+    assert missed["seats"][0]["timeouts"] == 1
+    assert table.play("Red 1", "A")["seats"][0]["timeouts"] == 0
+    table.post("/close", who="host")
+
+
+def test_a_timer_s_next_round_counts_against_no_one(http):
+    table = HttpTable.create(
+        http,
+        "uno",
+        seats=2,
+        rules={"hand_size": 1, "target_score": 10},
+        deck=["Red 5"] * 4,
+        moves=[{"type": "play", "card": "Red 5"}],
+        turn_seconds=0.1,
+        max_timeouts=1,
+    )
+    dealt = until(table, lambda snapshot: snapshot["round"] == 2)
+    assert [(seat["timeouts"], seat["out"]) for seat in dealt["seats"]] == [(0, None)] * 2
+
+
+def test_the_timer_does_not_cut_a_slow_bot_short(http):
+    seats = [{"bot": "random"}, {}]
+    table = HttpTable.create(
+        http, "uno", position=ONE_MOVE_GAME, seats=seats, bot_delay=0.4, turn_seconds=0.1
+    )
+    assert until(table, finished)["last"]["by"] == "bot"
+
+
+def test_an_idle_lobby_is_closed_and_each_change_puts_that_off(http):
+    table = HttpTable.create(http, "uno", seats=[{}, {"vacant": True}], idle_seconds=1)
+    time.sleep(0.2)
+    renamed = accepted(table.patch("A", {"name": "Ann"}, "A"))
+    end = until(table, finished)
+    assert (end["last"]["by"], end["last"]["events"]) == ("timer", [{"type": "TableClosed"}])
+    assert time_of(end) - time_of(renamed) >= timedelta(seconds=1)
+
+
+def test_the_timer_s_own_moves_keep_no_table_open(http):
+    table = HttpTable.create(http, "skipbo", turn_seconds=0.2, on_timeout="pass", idle_seconds=1)
+    end = until(table, finished)
+    assert (end["winner"], end["last"]["events"]) == (None, [{"type": "TableClosed"}])
+    assert {move[2:] for move in moves(table)} == {"discard"}
+
+
+def test_after_a_start_an_overdue_turn_gets_its_time_again_but_an_idle_table_does_not(database, monkeypatch):
+    true_time = time.time_ns
+    with monkeypatch.context() as patch, server_thread(database) as http:
+        patch.setattr(time, "time_ns", lambda: true_time() - 7200 * 10**9)
+        slow, quick, idle = (
+            HttpTable.create(http, "uno", position=ONE_MOVE_GAME, **timer)
+            for timer in ({"turn_seconds": 600}, {"turn_seconds": 2}, {"idle_seconds": 600})
+        )
+    started = datetime.now().astimezone()
+    with server_thread(database) as http:
+        assert until(idle.through(http), finished)["winner"] is None
+        assert time_of(until(quick.through(http), finished)) - started >= timedelta(seconds=1.99)
+        assert slow.through(http).play("Red 1", "A")["last"]["by"] == "client"
+
+
+@pytest.mark.parametrize("field", ["turn_seconds", "max_timeouts", "idle_seconds"])
+def test_null_turns_a_preset_s_timer_off(http, field):
+    preset = {"turn_seconds": 120, "max_timeouts": 3, "idle_seconds": 86_400, "on_timeout": "pass"}
+    created = HttpTable.create(http, "uno-chat", **{field: None}).created
+    assert {name: created[name] for name in preset} == preset | {field: None}
+
+
+def test_the_chat_preset_s_record_brings_no_timer(http):
+    record = accepted(HttpTable.create(http, "uno-chat", access="open").get("/record"))
+    copy = HttpTable.create(http, **record).created
+    assert (record["preset"], copy["turn_seconds"], copy["rules"]["play_on"]) == ("uno", None, True)
+
+
+def test_an_operator_s_preset_wins_over_a_newer_built_in_one(tmp_path):
+    (tmp_path / "presets").mkdir()
+    (tmp_path / "presets" / "uno-chat.json").write_text(json.dumps({"game": "uno", "seats": 5}))
+    with server_thread(tmp_path / "a.db", presets=tmp_path / "presets") as http:
+        listed = [
+            preset for preset in accepted(http.get("/v1/presets"))["presets"] if preset["id"] == "uno-chat"
+        ]
+        assert [(preset["seats"]["default"], preset["turn_seconds"]) for preset in listed] == [(5, None)]
+        assert len(HttpTable.create(http, "uno-chat").created["seats"]) == 5
