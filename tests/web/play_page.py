@@ -38,7 +38,7 @@ class Visitor:
         self.context = browser.new_context(reduced_motion="reduce", proxy=slow_proxy())
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.add_init_script(_AS_ON_A_LAN)
-        self.errors = []
+        self.errors, self.questions = [], []
         self.expects_failed_requests = False
         self.page = self.new_tab()
 
@@ -68,6 +68,7 @@ class Visitor:
     def _answer(self, dialog):
         if dialog.type != "confirm":
             self.errors.append(f"a script opened a dialog: {dialog.message}")
+        self.questions.append(dialog.message)
         dialog.accept()
 
     def find(self, selector):
@@ -157,7 +158,7 @@ def visitor(profiles, http):
     def arrive(viewport=DESKTOP, motion="reduce"):
         person = profiles[len(used)]
         used.append(person)
-        person.errors, person.expects_failed_requests = [], False
+        person.errors, person.questions, person.expects_failed_requests = [], [], False
         person.page.set_viewport_size(viewport)
         person.page.emulate_media(reduced_motion=motion)
         return person
@@ -185,6 +186,10 @@ def create(url, **setup):
         answer = client.post("/v1/tables", json={"preset": "uno"} | setup)
     assert answer.status_code == 201, answer.text
     return answer.json()
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
 
 
 def pair(visitor, url, names=("Ann", "Ben"), **setup):

@@ -3,7 +3,7 @@
 import re
 
 from tests.support.servers import server_thread
-from tests.web.play_page import against_bots, expect, pair, profiles, uno, visitor
+from tests.web.play_page import PHONE, against_bots, bearer, create, expect, pair, profiles, uno, visitor
 
 __all__ = ["profiles", "visitor"]
 
@@ -11,20 +11,29 @@ LONG_GAME = uno(A="Red 1, Red 2, Red 3, Red 4", B="Red 6, Red 7, Red 8, Red 9")
 
 
 def test_the_first_screen_sets_the_variant_seats_rules_and_timer(visitor, http):
-    ann = visitor()
+    ann = visitor(PHONE)
     ann.expects_failed_requests = True
     ann.go_home(http.base_url)
-    ann.page.get_by_label("Variant").select_option("uno-party")
-    ann.page.get_by_label("Seats").select_option("3")
+    setting = ann.page.get_by_label
+    setting("Seats").select_option("3")
     ann.page.get_by_text("House rules, timer and bots").click()
-    ann.page.get_by_label("Turn timer").select_option("300")
-    ann.page.get_by_label("Jump in").select_option("false")
-    ann.page.get_by_label("Cards dealt").fill("99")
+    setting("Cards dealt").fill("99")
+    setting("Variant").select_option("uno-party")
+    setting("Jump in").select_option("false")
+    ann.sees(".changed", "One round. Cards dealt: 99.")
+    ann.sees(".changed", "Jump in with a twin card: off.")
+    setting("Turn timer").select_option("None")
+    ann.sees(".risk", "If the host goes, no one can go on.")
+    setting("Turn timer").select_option("10 seconds")
+    ann.page.get_by_text("House rules, timer and bots").click()
     ann.press("Play with friends")
-    ann.sees(".problem", "less than or equal to 20")
+    expect(setting("Cards dealt")).to_be_focused()
+    expect(setting("Cards dealt")).to_have_accessible_description("It must be less than or equal to 20.")
+    ann.in_view("[aria-invalid], .problem")
     ann.check_access()
 
-    ann.page.get_by_label("Cards dealt").fill("5")
+    setting("Cards dealt").fill("5")
+    setting("Turn timer").select_option("300")
     ann.press("Play with friends")
     ann.sees(".rules", "Cards dealt5")
     table = http.get(f"/v1/tables/{ann.table_id}").json()
@@ -34,6 +43,53 @@ def test_the_first_screen_sets_the_variant_seats_rules_and_timer(visitor, http):
     ann.page.get_by_role("link", name="new game").click()
     ann.page.get_by_role("link", name="UNO, in the lobby").click()
     ann.sees(".chairs", "Player Ayou")
+
+
+def test_the_new_rules_and_timers_are_on_offer_and_a_bot_takes_no_ones_name(visitor, http):
+    ann = visitor()
+    ann.expects_failed_requests = True
+    ann.go_home(http.base_url)
+    setting = ann.page.get_by_label
+    setting("Your name").fill("wren")
+    ann.page.get_by_text("House rules, timer and bots").click()
+    choices = {
+        "Scoring": "Knock-out",
+        "Partners": "2 teams",
+        "Friends may join late": "On",
+        "Opening card": "A number",
+        "Last card": "A number",
+        "Turn timer": "2 minutes",
+        "When time is up": "Turn is passed",
+        "Missed turns in a row": "Out after 5",
+        "Close an idle table after": "1 day",
+        "Bots\N{RIGHT SINGLE QUOTATION MARK} play": "careless",
+    }
+    for label, choice in choices.items():
+        setting(label).select_option(choice)
+    ann.press("Play against bots")
+    for rule in ("Partners", "Friends may join late"):
+        ann.sees(".problem", rule)
+
+    setting("Friends may join late").select_option("Off")
+    ann.press("Play against bots")
+    expect(ann.find(".scores .name")).to_have_text(["wren", "Finch", "Heron", "Magpie"])
+    table = http.get(f"/v1/tables/{ann.table_id}").json()
+    rules = {"tally": "elimination", "teams": 2, "opening": "number", "last_card": "number"}
+    timers = {"turn_seconds": 120, "on_timeout": "pass", "max_timeouts": 5, "idle_seconds": 86_400}
+    assert table["rules"].items() >= rules.items()
+    assert table.items() >= timers.items()
+    assert [seat["bot"] for seat in table["seats"]] == [None, "careless", "careless", "careless"]
+
+
+def test_the_form_offers_every_rule_that_a_game_for_people_can_change(visitor, http):
+    ann = visitor()
+    ann.go_home(http.base_url)
+    offered = ann.page.evaluate("""async () => {
+        const { GAMES } = await import("./assets/games/index.js");
+        return Object.fromEntries(Object.entries(GAMES).map(([id, game]) => [id, Object.keys(game.ruleFields)]));
+    }""")
+    for preset in http.get("/v1/presets").json()["presets"]:
+        assert set(offered[preset["game"]]) == preset["rules"].keys() - {"scoring", "refill"}
 
 
 def test_the_host_runs_the_lobby_and_closes_the_table(visitor, http):
@@ -74,7 +130,7 @@ def test_the_host_runs_the_lobby_and_closes_the_table(visitor, http):
 def test_adding_a_bot_does_not_unseat_a_friend_who_has_just_joined(visitor, http):
     ann = visitor().host(http.base_url)
     ann.expects_failed_requests = True
-    invite = {"Authorization": f"Bearer {ann.link('Invite link').split('invite=')[1]}"}
+    invite = bearer(ann.link("Invite link").split("invite=")[1])
     table = f"/v1/tables/{ann.table_id}"
 
     def overtake(route):
@@ -180,25 +236,75 @@ def test_a_reload_before_the_answer_to_a_join_still_finds_the_seat(visitor, http
     expect(ann.find(".chair.vacant")).to_have_count(2)
 
 
-def test_a_server_with_an_api_key_asks_for_it(visitor, tmp_path):
-    with server_thread(tmp_path / "cardtable.db", api_key="sésame ouvre-toi") as http:
+def test_a_slow_move_shows_is_sent_once_and_again_if_only_a_name_changed(visitor, http):
+    table = create(http.base_url, seats=[{"name": "Ann"}, {"name": "Ben"}], **LONG_GAME)
+    ann = visitor(PHONE).sit(http.base_url, table, "A")
+    ann.expects_failed_requests = True
+    held = []
+    ann.page.route("**/moves", lambda route: held.append(route), times=1)
+    ann.press("Red 1, playable")
+    ann.sees(".sending", "Sending")
+    expect(ann.button("Red 1, playable")).to_have_attribute("aria-busy", "true")
+    ann.press("Red 2, playable")
+    ann.sees("#notice", "still on its way")
+
+    path = f"/v1/tables/{table['id']}"
+    http.patch(f"{path}/seats/B", headers=bearer(table["tokens"]["seats"]["B"]), json={"name": "Benny"})
+    with ann.page.expect_response("**/moves") as first_answer:
+        held[0].continue_()
+    assert first_answer.value.status == 412
+    ann.reaches(2)
+    assert ann.hand() == ["Red 2", "Red 3", "Red 4"]
+    expect(ann.find(".sending")).to_be_empty()
+
+
+def test_a_server_with_an_api_key_asks_for_it_and_its_managed_seats_open_by_link(visitor, tmp_path):
+    key = "sésame ouvre-toi"
+    with server_thread(tmp_path / "cardtable.db", api_key=key) as http:
         ann = visitor()
         ann.expects_failed_requests = True
         ann.go_home(http.base_url)
-        ann.press("Play against bots")
+        ann.press("Play with friends")
         ann.sees(".problem", "needs its API key")
         expect(ann.page.get_by_label("API key")).to_be_focused()
         ann.page.get_by_label("API key").fill("wrong")
-        ann.press("Play against bots")
+        ann.press("Play with friends")
         ann.sees(".problem", "That API key is wrong")
-        ann.page.get_by_label("API key").fill(" sésame ouvre-toi ")
-        ann.press("Play against bots")
-        expect(ann.find(".hand")).to_be_visible()
+        ann.page.get_by_label("API key").fill(f" {key} ")
+        ann.page.keyboard.press("Enter")
+        expect(ann.find(".chair.vacant")).to_have_count(3)
+
+        setup = LONG_GAME | {"access": "managed", "seats": [{"name": "Ann"}, {"name": "Ben"}]}
+        table = http.post("/v1/tables", headers={"X-API-Key": key.encode()}, json=setup).json()
+        address = f"{http.base_url.join('/')}#table={table['id']}"
+        ann.page.goto(f"{address}&token={table['tokens']['seats']['A']}")
+        ann.press("Red 1, playable")
+        ann.reaches(1)
+        assert ann.page.url == address
+        # Neither a wrong link nor another seat's costs her the one that she has.
+        ann.page.goto(f"{address}&token=wrong")
+        ann.sees("#notice", "That link no longer opens a seat.")
+        ann.sees(".dock .plate", "Ann")
+        ann.page.goto(f"{address}&token={table['tokens']['seats']['B']}")
+        ann.sees(".dock .plate", "Ben")
+        ann.page.goto(address)
+        ann.sees(".dock .plate", "Ann")
         ann.page.goto("about:blank")
 
 
-def test_a_link_to_no_table_says_so(visitor, http):
-    ann = visitor()
+def test_a_link_to_no_table_says_so_and_erases_no_seat(visitor, http):
+    ann = against_bots(visitor(), http.base_url, **LONG_GAME)
     ann.expects_failed_requests = True
+    table_id, no_table = ann.table_id, http.get("/v1/tables/missing").json()
     ann.page.goto(f"{http.base_url}#table=missing")
-    ann.sees("main", http.get("/v1/tables/missing").json()["detail"])
+    ann.sees("main", no_table["detail"])
+
+    ann.page.route(f"**/v1/tables/{table_id}", lambda route: route.fulfill(status=404, json=no_table))
+    ann.go_home(http.base_url)
+    ann.page.get_by_role("link", name="UNO with Bot 1, not found on the server").click()
+    ann.sees("main", "This browser keeps your seat")
+    ann.page.unroute_all()
+    ann.press("Try again")
+    expect(ann.button("Red 1, playable")).to_be_visible()
+    ann.go_home(http.base_url)
+    ann.sees(".resume", "UNO with Bot 1, your turn")

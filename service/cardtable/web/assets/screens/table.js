@@ -48,10 +48,11 @@ export function openTable(address) {
   draw();
   return {
     /** Says whether this screen can show the address, as it can another step of its own game. */
-    turnTo({ id, watching, invite, token }) {
-      const isHere = id === visit.id && Boolean(watching) === visit.isWatching && !invite && !token;
-      if (isHere) visit.followAddress();
-      return isHere;
+    turnTo(next) {
+      const isSame = ["id", "watching", "invite", "token"].every((name) => next[name] === address[name]);
+      const isStep = isSame && (next.step !== undefined || Boolean(visit.past));
+      if (isStep) visit.followAddress();
+      return isStep;
     },
     close() {
       isOpen = false;
