@@ -123,7 +123,7 @@ class Visitor:
     def sit(self, url, table, seat):
         """A short cut to a seat of a table made through the API. A is the host."""
         tokens = table["tokens"]
-        kept = {"id": table["id"], "token": tokens["seats"][seat], "invite": tokens["invite"]}
+        kept = {"id": table["id"], "token": tokens["seats"].get(seat), "invite": tokens["invite"]}
         self.go_home(url)
         self.page.evaluate(_REMEMBER, kept | ({"host": tokens["host"]} if seat == "A" else {}))
         self.page.goto(f"{self.page.url}table={table['id']}")

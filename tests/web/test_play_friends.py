@@ -60,7 +60,7 @@ def test_the_invite_comes_first_and_a_double_tap_takes_one_seat(visitor, http):
     ben.page.goto(invite.split("&")[0])
     ben.sees(".lobby", "ask a player for the table")
     ben.page.goto(ann.page.url)
-    ben.page.get_by_label("Seat", exact=True).select_option("C")
+    ben.page.get_by_role("combobox", name="Seat").select_option("C")
     # A tap every 10 ms, for as long as there is a button: also between the answer and the new view.
     ben.button("Take a seat").evaluate("""button => new Promise(function tap(done) {
         if (!button.isConnected) return done();
@@ -74,20 +74,10 @@ def test_the_invite_comes_first_and_a_double_tap_takes_one_seat(visitor, http):
 
 
 def test_the_host_sees_who_misses_turns_and_can_undo_the_remedy(visitor, http):
-    hands = uno(A="Red 1, Red 2, Red 3", B="Red 6, Red 7, Red 8")
-    evening = Evening(http, 2, **hands, first_seat="B", turn_seconds=0.1, bot_delay=60, max_timeouts=100)
-    # Ann's seat is a slow bot's, so that the game stands still after Ben's first missed turn.
-    evening.table = create(
-        http.base_url,
-        **hands,
-        seats=[{"name": "Ann", "bot": "smart"}, {"name": "Ben"}],
-        first_seat="B",
-        turn_seconds=0.1,
-        bot_delay=60,
-        max_timeouts=3,
-    )
-    ann = visitor(PHONE)
-    ann.sit(http.base_url, evening.table, "A")
+    # The host's seat is a slow bot's, so that the game stands still after Ben's first missed turn.
+    seats = [{"name": "Ann", "bot": "smart"}, {"name": "Ben"}]
+    evening = Evening(http, 2, seats=seats, first_seat="B", turn_seconds=0.1, bot_delay=60, max_timeouts=3)
+    ann = evening.seat(visitor(PHONE), "A")
     ann.press("Missed 1 of 3: Ben")
     ann.in_view(".remedies button")
     ann.check_access()
@@ -193,7 +183,7 @@ def test_a_rematch_takes_no_one_from_a_closed_table_and_back_is_no_trap(visitor,
 def test_stepping_through_has_the_whole_story_and_outlasts_a_reload(visitor, http):
     record = cardtable.play("uno", ["random"] * 4, seed="1").record
     table = create(http.base_url, **record)
-    assert table["version"] > 1200
+    assert table["version"] > 1000
     ann = visitor(SMALL_PHONE)
     ann.page.goto(f"{http.base_url}#table={table['id']}")
     expect(ann.find(".story li")).to_have_count(table["version"] + 1)

@@ -74,9 +74,7 @@ function letterAfter(letter) {
 /** Once the cards are dealt each seat has its own, so the player must say which, and gets no other. */
 function seatChoice(visit, vacancies) {
   const { state } = visit.snapshot;
-  if (vacancies.length === 0) return null;
-  if (vacancies.length === 1)
-    return state && h("input", { type: "hidden", name: "seat", value: vacancies[0].id });
+  if (vacancies.length < (state ? 1 : 2)) return null;
   const describe = ({ id, team }) => {
     const left = visit.log.lastEvent((event) => event.seat === id && event.change === "left");
     const facts = [
@@ -86,7 +84,7 @@ function seatChoice(visit, vacancies) {
     ].filter(Boolean);
     return h("option", { key: id, value: id }, `Seat ${id}`, facts.length > 0 && `: ${facts.join(", ")}`);
   };
-  const own = state && vacancies.find(({ id }) => id === visit.saved.seat);
+  const own = state && vacancies.find(({ id }) => id === visit.saved.seat || vacancies.length === 1);
   const options = [h("option", { value: "" }, state ? "Choose…" : "Any"), vacancies.map(describe)];
   return field(
     "Seat",

@@ -47,13 +47,7 @@ export function openTable(address) {
   addEventListener("keydown", onKey);
   draw();
   return {
-    /** Says whether this screen can show the address, as it can another step of its own game. */
-    turnTo(next) {
-      const isSame = ["id", "watching", "invite", "token"].every((name) => next[name] === address[name]);
-      const isStep = isSame && (next.step !== undefined || Boolean(visit.past));
-      if (isStep) visit.followAddress();
-      return isStep;
-    },
+    followStep: () => visit.followAddress(),
     close() {
       isOpen = false;
       visit.end();

@@ -20,6 +20,11 @@ export function amendAddress(changes, state = history.state) {
   if (link !== location.href || state !== history.state) history.replaceState(state, "", link);
 }
 
+export function differOnlyInStep(...links) {
+  const [one, other] = links.map((link) => link?.replace(/&step=\d+$/, ""));
+  return links[0] !== links[1] && one === other;
+}
+
 export function isLoopback() {
   return /^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(location.hostname);
 }
