@@ -258,6 +258,19 @@ def test_a_slow_move_shows_is_sent_once_and_again_if_only_a_name_changed(visitor
     expect(ann.find(".sending")).to_be_empty()
 
 
+def test_the_page_follows_a_server_that_has_lost_its_last_move(visitor, http):
+    ann = against_bots(visitor(), http.base_url, bot_delay=60, **LONG_GAME)
+    ann.expects_failed_requests = True
+    ann.press("Red 1, playable")
+    ann.reaches(1)
+    as_restored = f"**/v1/tables/{ann.table_id}"
+    ann.page.route(as_restored, lambda route: route.continue_(url=f"{route.request.url}?version=0"))
+    ann.page.route("**/stream?*", lambda route: route.abort())
+    ann.page.evaluate("dispatchEvent(new Event('online'))")
+    ann.reaches(0)
+    expect(ann.find(".story li")).to_have_count(1)
+
+
 def test_a_server_with_an_api_key_asks_for_it_and_its_managed_seats_open_by_link(visitor, tmp_path):
     key = "sésame ouvre-toi"
     with server_thread(tmp_path / "cardtable.db", api_key=key) as http:

@@ -29,7 +29,7 @@ export function setUp(draft, errors, edit) {
     const text = own.map(({ message }) => inPlainWords(message, ruleFields)).join(" ");
     return h(
       "div.setting",
-      { key: name, class: text && "wrong" },
+      { key: name },
       field(label, control(text ? { "aria-invalid": true, "aria-describedby": id } : {})),
       text && h("p.problem", { id, role: "alert" }, text),
     );

@@ -6,9 +6,11 @@ import { h } from "../ui/dom.js";
 import { notify } from "../ui/notices.js";
 import { qrCode } from "../ui/qr.js";
 
-const LOOPBACK_HINT =
-  "This address works on this computer only. For other devices, start the server with --host 0.0.0.0 " +
-  "and open this page at the computer’s network address.";
+const LOOPBACK_HINT = [
+  "This address works on this computer only. For other devices, start the server with ",
+  h("code", null, "--host 0.0.0.0"),
+  " and open this page at the computer’s network address.",
+];
 
 export function inviteLink({ id, invite }) {
   if (!invite) return null;

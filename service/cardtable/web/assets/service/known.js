@@ -1,7 +1,7 @@
 // The tables at which this browser has a place: what became of them, and their rematches.
 
 import { Problem, read } from "./api.js";
-import { knownTables, recallTable, rememberTable, updateTable } from "./memory.js";
+import { describeTable, knownTables, recallTable, rememberTable } from "./memory.js";
 
 const MOST_CHECKED = 5;
 
@@ -15,7 +15,7 @@ export function noteTable({ id, game, status, round, seats, you, active, last })
   const others = seats.filter((seat) => seat !== mine && !seat.vacant).map(({ name }) => name);
   const summary = { game, status, round, others, at: last.at, isMyTurn: Boolean(you) && you === active };
   const place = mine && { seat: you, hasLeft: mine.out === "left" };
-  if (recallTable(id).id) updateTable(id, { ...summary, ...place, isMissing: false });
+  if (recallTable(id).id) describeTable(id, { ...summary, ...place, isMissing: false });
 }
 
 /** A rematch keeps every token, but those of the seats that left. */
@@ -42,10 +42,10 @@ async function checkTable({ id, token }) {
     noteTable(snapshot);
     if (!snapshot.rematch) return;
     carryOver(id, snapshot.rematch);
-    updateTable(id, { isSettled: true });
+    describeTable(id, { isSettled: true });
     if (hasPlace(recallTable(snapshot.rematch))) await checkTable(recallTable(snapshot.rematch));
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
-    if (problem.code === "TableNotFound") updateTable(id, { isMissing: true });
+    if (problem.code === "TableNotFound") describeTable(id, { isMissing: true });
   }
 }

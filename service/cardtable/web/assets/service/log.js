@@ -35,7 +35,7 @@ export class Log {
   /** Whether the game itself stood still after this version. */
   onlySeatsChangedAfter(version) {
     const isAboutSeats = (entry) => entry?.events.every(({ type }) => type === "SeatChanged") && !entry.move;
-    return Array.from(this.#byVersion.slice(version + 1)).every(isAboutSeats);
+    return this.has(version) && Array.from(this.#byVersion.slice(version + 1)).every(isAboutSeats);
   }
 
   lastEvent(isWanted) {

@@ -21,9 +21,10 @@ export function remember(name, value) {
   }
 }
 
-/** The latest first, each as `{id, token, host, invite, …}`. */
+/** The latest first, each as `{id, token, host, invite, …}`, with its description. */
 export function knownTables() {
-  return recall("tables") ?? [];
+  const descriptions = recall("descriptions") ?? {};
+  return savedTables().map((table) => ({ ...table, ...descriptions[table.id] }));
 }
 
 export function recallTable(id) {
@@ -31,19 +32,25 @@ export function recallTable(id) {
 }
 
 export function rememberTable(id, changes) {
-  remember("tables", [{ ...recallTable(id), ...changes, id }, ...tablesBut(id)].slice(0, MOST_TABLES));
+  const saved = savedTables().find((table) => table.id === id);
+  remember("tables", [{ ...saved, ...changes, id }, ...tablesBut(id)].slice(0, MOST_TABLES));
 }
 
-/** Unlike `rememberTable`, it neither adds a table nor moves it to the front. */
-export function updateTable(id, changes) {
-  const updated = (table) => (table.id === id ? { ...table, ...changes } : table);
-  remember("tables", knownTables().map(updated));
+/** Kept apart from the tokens: it is written at every move, and tabs can overwrite each other's writes. */
+export function describeTable(id, changes) {
+  const descriptions = recall("descriptions") ?? {};
+  descriptions[id] = { ...descriptions[id], ...changes };
+  remember("descriptions", Object.fromEntries(savedTables().map(({ id }) => [id, descriptions[id]])));
 }
 
 export function forgetTable(id) {
   remember("tables", tablesBut(id));
 }
 
+function savedTables() {
+  return recall("tables") ?? [];
+}
+
 function tablesBut(id) {
-  return knownTables().filter((table) => table.id !== id);
+  return savedTables().filter((table) => table.id !== id);
 }

@@ -5,7 +5,7 @@ import { followTable } from "./feed.js";
 import { carryOverByInvite, checkKnownTables, noteTable } from "./known.js";
 import { amendAddress, readAddress } from "./links.js";
 import { Log } from "./log.js";
-import { recallTable, rememberTable, updateTable } from "./memory.js";
+import { recallTable, rememberTable } from "./memory.js";
 
 export class Presence {
   snapshot = null;
@@ -75,7 +75,7 @@ export class Presence {
   loseSeat(token, notice) {
     if (this.#address.token === token) this.#dropLinkedToken();
     // Another tab may have taken a new seat by now.
-    if (this.saved.token === token) updateTable(this.id, { token: null });
+    if (this.saved.token === token) rememberTable(this.id, { token: null });
     this.#on.notice(notice);
     this.followIfSeatChanged();
   }
@@ -113,6 +113,7 @@ export class Presence {
       rolledBack: () => {
         this.log = new Log();
         this.#isOwnView = false;
+        for (const { resolve } of this.#waiting.splice(0)) resolve();
       },
       connection: (isUp) => {
         this.connected = isUp;
