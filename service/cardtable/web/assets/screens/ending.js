@@ -1,6 +1,6 @@
 // After a round: the result, what comes next, and a look back through a finished game.
 
-import { nameOf } from "../ui/cards.js";
+import { nameOf, ordinal } from "../ui/cards.js";
 import { button, counted, listed } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -30,7 +30,7 @@ export function result(visit) {
 }
 
 function winnersOf({ seats, status, winner }) {
-  if (status === "finished") return seats.filter(({ id, place }) => place === 1 || id === winner);
+  if (status === "finished") return seats.filter(({ place }) => place === 1);
   const team = seats.find(({ id }) => id === winner)?.team;
   return seats.filter((seat) => seat.id === winner || (team && seat.team === team));
 }
@@ -54,7 +54,7 @@ function places({ seats, you }) {
     return h(
       "li",
       { key: seat.id, class: side.some(({ id }) => id === you) && "mine" },
-      h("span.place-number", null, seat.place),
+      h("span.place-number", null, ordinal(seat.place)),
       h("span.name", null, listed(side.map(nameOf))),
       side.every(({ out }) => out === "left") && h("span.detail", null, "left"),
       hasScores && h("span.score", null, seat.score, h("span.unseen", null, " points")),

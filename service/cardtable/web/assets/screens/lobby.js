@@ -4,6 +4,7 @@ import { recall, remember } from "../service/memory.js";
 import { avatar, nameOf } from "../ui/cards.js";
 import { button, counted, field, form, nameInput } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { guide } from "./guide.js";
 import { rulesList } from "./menu.js";
 import { hostControls, roleOf } from "./players.js";
 import { inviteLink } from "./share.js";
@@ -40,6 +41,7 @@ export function lobby(visit, game) {
       isHost && button("Start now", () => visit.start(), { class: "primary" }),
     ),
     mySeat && h("section.panel", null, renameForm(visit)),
+    panel("how-to-play", "How to play", guide(snapshot, game)),
     panel("table-rules", "Rules at this table", rulesList(snapshot, game)),
   );
 }

@@ -63,8 +63,6 @@ export class Draft {
     const { timers } = this;
     if (timers.turn_seconds === WITH_FRIENDS) timers.turn_seconds = withFriends ? FRIENDS_TIMER : null;
     if (!timers.turn_seconds) timers.max_timeouts = null;
-    for (const name of ["on_timeout", "max_timeouts", "idle_seconds"])
-      if (!("teams" in this.preset.rules)) delete timers[name];
     return { preset: this.preset.id, seats, rules: this.chosen.rules, ...timers, bot_delay: this.pace };
   }
 }
