@@ -12,8 +12,8 @@ from tests.web.play_page import PHONE, bearer, create, expect, profiles, uno, vi
 __all__ = ["profiles", "visitor"]
 
 SMALL_PHONE = {"width": 360, "height": 640}
-NAMES = ("Ann", "Ben", "Cat", "Dan")
-HANDS = {"A": "Red 1", "B": "Red 6, Red 7", "C": "Blue 1, Blue 2, Blue 3", "D": "Wild, Yellow 9"}
+NAMES = ("Ann", "Ben", "Cat")
+HANDS = {"A": "Red 1", "B": "Red 6, Red 7", "C": "Blue 1, Blue 2, Blue 3"}
 
 
 class Evening:
@@ -132,7 +132,8 @@ def test_a_friend_joins_late_leaves_and_is_placed(visitor, http):
 
 def test_partners_are_shown_in_the_lobby_and_win_together(visitor, http):
     seats = [{"name": "Ann"}, {"name": "Ben"}, {"vacant": True}, {"name": "Dan"}]
-    evening = Evening(http, 4, rules={"teams": 2}, seats=seats)
+    deck = ["Red 1", "Red 6", "Blue 3", "Wild", "Red 5", "Green 1", "Green 2", "Green 3"]
+    evening = Evening(http, 3, rules={"teams": 2, "hand_size": 1}, seats=seats, position=None, deck=deck)
     cat = visitor(SMALL_PHONE)
     cat.page.goto(evening.invite())
     expect(cat.find(".chair .team")).to_have_text(["Team 1", "Team 2"] * 2)
@@ -140,7 +141,7 @@ def test_partners_are_shown_in_the_lobby_and_win_together(visitor, http):
     cat.sees(".scores", "Annyour partner")
     evening.finish()
     cat.sees(".result h2", "You and Ann win the game!")
-    expect(cat.find(".places li")).to_have_text(["1stAnn and Cat72 points", "2ndBen and Dan0 points"])
+    expect(cat.find(".places li")).to_have_text(["1stAnn and Cat56 points", "2ndBen and Dan0 points"])
     cat.in_view(".places li, .result .button")
 
 

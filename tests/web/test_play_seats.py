@@ -65,7 +65,7 @@ def test_the_new_rules_and_timers_are_on_offer_and_a_bot_takes_no_ones_name(visi
         "Bots\N{RIGHT SINGLE QUOTATION MARK} play": "careless",
     }
     for label, choice in choices.items():
-        setting(label).select_option(choice)
+        ann.page.get_by_role("combobox", name=label, exact=True).select_option(choice)
     ann.press("Play against bots")
     for rule in ("Partners", "Friends may join late"):
         ann.sees(".problem", rule)
@@ -175,40 +175,6 @@ def test_a_spectator_sees_the_game_and_no_hand_even_in_a_players_browser(visitor
     assert not re.search("Red [2346789]|red-[2346789]", screen.content())
 
 
-def test_a_reload_a_second_tab_a_lost_connection_and_a_restart_keep_the_seat(visitor, server):
-    ann, ben = pair(visitor, server.url, **LONG_GAME)
-    ann.expects_failed_requests = ben.expects_failed_requests = True
-    asked = []
-    ben.page.on("request", lambda request: asked.append(request.url))
-    ben.page.reload()
-    ben.sees(".dock .plate", "Ben")
-    tab = ben.new_tab()
-    tab.goto(ann.link("Invite link"))
-    expect(tab.locator(".dock .plate")).to_contain_text("Ben")
-    assert tab.url == ben.page.url
-    tab.close()
-
-    ben.context.set_offline(True)
-    ben.sees(".connection", "Reconnecting")
-    ann.press("Red 1, playable")
-    ann.reaches(1)
-    ben.context.set_offline(False)
-    ben.press("Red 6, playable")
-    ann.reaches(2)
-
-    server.kill()
-    ben.sees(".connection", "Reconnecting")
-    # A proxy answers for a server that is down, and EventSource gives up on any such answer.
-    ben.page.route("**/stream?*", lambda route: route.fulfill(status=502, body="Bad gateway"), times=1)
-    server.start()
-    ann.press("Red 2, playable")
-    ben.reaches(3)
-    expect(ben.find(".connection")).to_be_empty()
-    assert ben.hand() == ["Red 7, playable", "Red 8, playable", "Red 9, playable"]
-    expect(ben.find(".story li")).to_have_count(4)
-    assert [url for url in asked if "token" in url and "/stream?" not in url] == []
-
-
 def test_a_move_whose_answer_is_lost_is_sent_again_and_made_once(visitor, http):
     ann = against_bots(visitor(), http.base_url, bot_delay=60, **LONG_GAME)
     ann.expects_failed_requests = True
@@ -271,6 +237,61 @@ def test_the_page_follows_a_server_that_has_lost_its_last_move(visitor, http):
     expect(ann.find(".story li")).to_have_count(1)
 
 
+def test_a_link_to_no_table_says_so_and_erases_no_seat(visitor, http):
+    ann = against_bots(visitor(), http.base_url, **LONG_GAME)
+    ann.expects_failed_requests = True
+    table_id, no_table = ann.table_id, http.get("/v1/tables/missing").json()
+    ann.page.goto(f"{http.base_url}#table=missing")
+    ann.sees("main", no_table["detail"])
+
+    ann.page.route(f"**/v1/tables/{table_id}", lambda route: route.fulfill(status=404, json=no_table))
+    ann.go_home(http.base_url)
+    ann.page.get_by_role("link", name="UNO with Bot 1, not found on the server").click()
+    ann.sees("main", "This browser keeps your seat")
+    ann.page.unroute_all()
+    ann.press("Try again")
+    expect(ann.button("Red 1, playable")).to_be_visible()
+    ann.go_home(http.base_url)
+    ann.sees(".resume", "UNO with Bot 1, your turn")
+
+
+# These come last, as the browsers load the page afresh for each server.
+
+
+def test_a_reload_a_second_tab_a_lost_connection_and_a_restart_keep_the_seat(visitor, server):
+    ann, ben = pair(visitor, server.url, **LONG_GAME)
+    ann.expects_failed_requests = ben.expects_failed_requests = True
+    asked = []
+    ben.page.on("request", lambda request: asked.append(request.url))
+    ben.page.reload()
+    ben.sees(".dock .plate", "Ben")
+    tab = ben.new_tab()
+    tab.goto(ann.link("Invite link"))
+    expect(tab.locator(".dock .plate")).to_contain_text("Ben")
+    assert tab.url == ben.page.url
+    tab.close()
+
+    ben.context.set_offline(True)
+    ben.sees(".connection", "Reconnecting")
+    ann.press("Red 1, playable")
+    ann.reaches(1)
+    ben.context.set_offline(False)
+    ben.press("Red 6, playable")
+    ann.reaches(2)
+
+    server.kill()
+    ben.sees(".connection", "Reconnecting")
+    # A proxy answers for a server that is down, and EventSource gives up on any such answer.
+    ben.page.route("**/stream?*", lambda route: route.fulfill(status=502, body="Bad gateway"), times=1)
+    server.start()
+    ann.press("Red 2, playable")
+    ben.reaches(3)
+    expect(ben.find(".connection")).to_be_empty()
+    assert ben.hand() == ["Red 7, playable", "Red 8, playable", "Red 9, playable"]
+    expect(ben.find(".story li")).to_have_count(4)
+    assert [url for url in asked if "token" in url and "/stream?" not in url] == []
+
+
 def test_a_server_with_an_api_key_asks_for_it_and_its_managed_seats_open_by_link(visitor, tmp_path):
     key = "sésame ouvre-toi"
     with server_thread(tmp_path / "cardtable.db", api_key=key) as http:
@@ -303,21 +324,3 @@ def test_a_server_with_an_api_key_asks_for_it_and_its_managed_seats_open_by_link
         ann.page.goto(address)
         ann.sees(".dock .plate", "Ann")
         ann.page.goto("about:blank")
-
-
-def test_a_link_to_no_table_says_so_and_erases_no_seat(visitor, http):
-    ann = against_bots(visitor(), http.base_url, **LONG_GAME)
-    ann.expects_failed_requests = True
-    table_id, no_table = ann.table_id, http.get("/v1/tables/missing").json()
-    ann.page.goto(f"{http.base_url}#table=missing")
-    ann.sees("main", no_table["detail"])
-
-    ann.page.route(f"**/v1/tables/{table_id}", lambda route: route.fulfill(status=404, json=no_table))
-    ann.go_home(http.base_url)
-    ann.page.get_by_role("link", name="UNO with Bot 1, not found on the server").click()
-    ann.sees("main", "This browser keeps your seat")
-    ann.page.unroute_all()
-    ann.press("Try again")
-    expect(ann.button("Red 1, playable")).to_be_visible()
-    ann.go_home(http.base_url)
-    ann.sees(".resume", "UNO with Bot 1, your turn")
