@@ -84,12 +84,10 @@ def test_the_new_rules_and_timers_are_on_offer_and_a_bot_takes_no_ones_name(visi
 def test_the_form_offers_every_rule_that_a_game_for_people_can_change(visitor, http):
     ann = visitor()
     ann.go_home(http.base_url)
-    offered = ann.page.evaluate("""async () => {
-        const { GAMES } = await import("./assets/games/index.js");
-        return Object.fromEntries(Object.entries(GAMES).map(([id, game]) => [id, Object.keys(game.ruleFields)]));
-    }""")
+    games = ann.page.evaluate_handle("import('./assets/games/index.js').then(module => module.GAMES)")
     for preset in http.get("/v1/presets").json()["presets"]:
-        assert set(offered[preset["game"]]) == preset["rules"].keys() - {"scoring", "refill"}
+        offered = games.evaluate("(games, id) => Object.keys(games[id].ruleFields)", preset["game"])
+        assert set(offered) == preset["rules"].keys() - {"scoring", "refill"}
 
 
 def test_the_host_runs_the_lobby_and_closes_the_table(visitor, http):
