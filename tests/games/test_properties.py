@@ -41,7 +41,7 @@ def test_the_playouts_reach_every_move_and_every_event(game):
 
 def test_every_card_is_in_exactly_one_place(game):
     for table in tables_of(game):
-        found = Counter(card for place in game.places(table.state) for card in place)
+        found = Counter(card for place in game.piles(table.state) for card in place)
         assert found == Counter(table.setup.cards.values())
 
 
@@ -99,7 +99,7 @@ def test_any_other_move_is_refused_and_changes_nothing(game):
         for seat in {table.active or "A", random.choice(table.seat_ids)}:
             ids = {card.id for card in table.state.hands[seat][-8:]}
             ids |= {
-                card.id for place in game.places(table.state) for card in place[:1] if random.random() < 0.3
+                card.id for place in game.piles(table.state) for card in place[:1] if random.random() < 0.3
             }
             for body in conceivable_moves(table, seat, [*sorted(ids), "nothing"]):
                 move = game.move_types[body["type"]](**body)

@@ -30,7 +30,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "fair-deals.md"
 )
 def test_a_seed_deals_the_same_cards_in_every_release(preset, seed, first_hand, every_place):
     table = Driver(preset, seed=seed)
-    order = " ".join(card.id for place in table.table.game.places(table.table.state) for card in place)
+    order = " ".join(card.id for place in table.table.game.piles(table.table.state) for card in place)
     assert (table.hand("A"), sha256(order.encode()).hexdigest()[:16]) == (first_hand, every_place)
 
 

@@ -5,9 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from cardtable.games.immutable import frozen
-from cardtable.input.cards import CardNamer, CardSpec, CardSpecs
-
-__all__ = ["Card", "CardNamer", "CardSpec", "CardSpecs", "Deck"]
 
 
 @frozen

@@ -13,8 +13,7 @@ from cardtable.games.events import RoundStarted
 from cardtable.games.match import new_match
 from cardtable.games.model import Seat
 from cardtable.games.moves import Enter, Leave, Move, NextRound
-from cardtable.games.objections import NO_SUCH_CARD, NOT_YOUR_TURN, SEAT_IS_OUT, Objection, unreadable_card
-from cardtable.games.objections import NOT_PLAYING as NOT_PLAYING
+from cardtable.games.objections import NO_SUCH_CARD, NOT_PLAYING, NOT_YOUR_TURN, SEAT_IS_OUT, Objection, unreadable_card
 from cardtable.games.piles import shuffle
 from cardtable.games.rules import Rules
 from cardtable.games.standings import standings
@@ -98,9 +97,6 @@ class Game(Definition[S]):
     def standings(self, state: S) -> Mapping[Seat, int]:
         """The place of each seat that has one by now."""
         return standings(state.match, partial(self.held, state), lowest_wins=self.lowest_wins(state.rules))
-
-    def places(self, state: S) -> Iterable[Iterable[Card]]:
-        return self.piles(state)
 
     @cached_property
     def move_types(self) -> Mapping[str, type[Move]]:

@@ -43,6 +43,6 @@ def quick_replace(cls: type[T]) -> type[T]:
     values = "".join(
         f"self[{index}] if {name} is _same else {name}, " for index, name in enumerate(made._fields)
     )
-    lines = [f"def _replace(self, *, {parameters}):", f"return _new(_cls, ({values}))"]
+    lines = [f"def _replace(self, {parameters}):", f"return _new(_cls, ({values}))"]
     made._replace = _compile(lines, {"_same": _UNCHANGED, "_new": tuple.__new__, "_cls": cls})
     return cls

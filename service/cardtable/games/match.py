@@ -19,6 +19,7 @@ def team_of(rules: Rules, index: int) -> int | None:
 
 @quick_replace
 class Match(NamedTuple):
+    active: Seat | None
     seats: tuple[Seat, ...]  # Clockwise, which is alphabetical, with those that are out.
     in_play: tuple[Seat, ...]
     scores: Mapping[Seat, int]  # Each seat has its side's.
@@ -28,7 +29,6 @@ class Match(NamedTuple):
     eliminated_in: Mapping[Seat, int] = {}  # The round.
     round: int = 0
     status: Status = "waiting"
-    active: Seat | None = None
     winner: Seat | None = None
     dealt_in: int = 0  # How many seats have had cards in this round.
     shuffles: int = 0
@@ -72,13 +72,11 @@ class Match(NamedTuple):
 
 def new_match(rules: Rules, seats: tuple[Seat, ...]) -> Match:
     teams = {seat: team_of(rules, index) for index, seat in enumerate(seats)} if rules.teams else {}
-    return Match(seats, in_play=seats, scores=dict.fromkeys(seats, 0), dealer=seats[-1], teams=teams)
+    return Match(None, seats, in_play=seats, scores=dict.fromkeys(seats, 0), dealer=seats[-1], teams=teams)
 
 
 def evolve_match(match: Match, event: SharedEvent[Any] | OptionalEvent) -> Match:
     match event.type:
-        case "TurnStarted":
-            return match._replace(active=event.seat)
         case "CardsShuffled":
             return match._replace(shuffles=match.shuffles + 1)
         case "RoundStarted":

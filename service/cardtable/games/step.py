@@ -10,7 +10,7 @@ from cardtable.games.rules import Rules
 
 
 class GameState(Protocol):
-    """A game's state is a NamedTuple with at least these fields."""
+    """A game's state is a NamedTuple that starts with `match`, and has at least these fields."""
 
     @property
     def match(self) -> Match: ...

@@ -13,13 +13,14 @@ _NO_CALL = not_available(
 _NO_CATCH = not_available("No other seat has failed to call UNO.")
 
 
+def is_near(state: UnoState, seat: Seat) -> bool:
+    """Whether the seat's next play leaves it one card, at a table where that is called."""
+    return len(state.hands[seat]) == 2 and state.rules.uno_penalty > 0
+
+
 def is_due(state: UnoState, seat: Seat, card: UnoCard) -> bool:
     """Whether playing this card of the seat's hand needs the call."""
-    return _is_next(state, seat) and not house.moves_hands(state, seat, card)
-
-
-def _is_next(state: UnoState, seat: Seat) -> bool:
-    return len(state.hands[seat]) == 2 and state.rules.uno_penalty > 0
+    return is_near(state, seat) and not house.moves_hands(state, seat, card)
 
 
 def after_play(step: UnoStep, before: UnoState, seat: Seat, card: UnoCard, called: bool) -> None:
@@ -27,23 +28,21 @@ def after_play(step: UnoStep, before: UnoState, seat: Seat, card: UnoCard, calle
         step.emit(events.UnoCalled(seat=seat) if called else events.SeatExposed(seat=seat))
 
 
-def check_late_call(state: UnoState, seat: Seat) -> Objection | None:
-    return None if state.exposed == seat else _NO_CALL
+def may_call_early(state: UnoState, seat: Seat) -> bool:
+    return seat == state.match.active and is_near(state, seat) and seat not in state.called_early
 
 
-def check_call(state: UnoState, seat: Seat) -> Objection | None:
-    early = seat == state.match.active and _is_next(state, seat) and seat not in state.called_early
-    return None if early else check_late_call(state, seat)
+def check_exposure(kind: str, seat: Seat, exposed: Seat | None) -> Objection | None:
+    """A late call is for the exposed seat, and a catch for the others."""
+    if kind == "uno" and exposed != seat:
+        return _NO_CALL
+    return _NO_CATCH if kind == "catch" and exposed in (None, seat) else None
 
 
 def call(step: UnoStep, seat: Seat) -> None:
     if step.state.exposed != seat:
         step.emit(events.EarlyCallNoted(seat=seat))
     step.emit(events.UnoCalled(seat=seat))
-
-
-def check_catch(state: UnoState, seat: Seat) -> Objection | None:
-    return _NO_CATCH if state.exposed in (None, seat) else None
 
 
 def catch(step: UnoStep, catcher: Seat, exposed: Seat) -> None:

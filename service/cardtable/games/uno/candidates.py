@@ -7,13 +7,10 @@ from cardtable.games.model import Seat
 from cardtable.games.moves import Move, Pass
 from cardtable.games.uno import calls, house
 from cardtable.games.uno.cards import COLORS, UnoCard
-from cardtable.games.uno.checks import OWN_CHECKS, Check, playable
+from cardtable.games.uno.checks import check_not_playing, playable
 from cardtable.games.uno.moments import BARRED, Moment, moment_of
 from cardtable.games.uno.moves import CallUno, Cancel, Catch, Challenge, ChooseColor, Draw, UnoPlay
 from cardtable.games.uno.state import UnoState
-
-# An early call is not listed, as the listed play has the flag.
-_CHECKS = {**OWN_CHECKS, "uno": calls.check_late_call}
 
 
 def moves(state: UnoState, seat: Seat) -> list[Move]:
@@ -21,18 +18,26 @@ def moves(state: UnoState, seat: Seat) -> list[Move]:
     barred = BARRED[moment]
     listed: list[Move] = []
     if "play" not in barred:
-        for card in playable(state, seat):
-            if targets := house.targets(state, seat, card):
-                listed += [_play(seat, card.id, False, target) for target in targets]
+        may_need_more = state.rules.seven_zero or calls.is_near(state, seat)
+        for card in playable(state, seat, moment):
+            if may_need_more:
+                listed += _plays_in_full(state, seat, card)
             else:
-                listed.append(_play(seat, card.id, calls.is_due(state, seat, card), None))
+                listed.append(_play(seat, card.id))
     if "color" not in barred:
         wild = state.wild and state.wild.card
         listed += _color_choices(seat, bool(wild and calls.is_due(state, seat, wild)))
-    for move, check in _plain_moves(seat, moment):
-        if check is None or check(state, seat) is None:
-            listed.append(move)
+    not_playing, others = _plain_moves(seat, moment, state.exposed)
+    if not_playing and not check_not_playing(state, seat, moment):
+        listed += not_playing
+    listed += others
     return listed
+
+
+def _plays_in_full(state: UnoState, seat: Seat, card: UnoCard) -> list[Move]:
+    """With the call and each target, where the rules ask for them."""
+    uno, targets = calls.is_due(state, seat, card), house.targets(state, seat, card)
+    return [_play(seat, card.id, uno, target) for target in targets] or [_play(seat, card.id, uno)]
 
 
 def within_reach(state: UnoState, move: Move) -> Iterable[UnoCard]:
@@ -44,7 +49,7 @@ def within_reach(state: UnoState, move: Move) -> Iterable[UnoCard]:
 
 
 @lru_cache(maxsize=8192)
-def _play(seat: Seat, card_id: str, uno: bool, target: Seat | None) -> UnoPlay:
+def _play(seat: Seat, card_id: str, uno: bool = False, target: Seat | None = None) -> UnoPlay:
     return UnoPlay(seat=seat, card=card_id, target=target, uno=uno or None)
 
 
@@ -54,7 +59,12 @@ def _color_choices(seat: Seat, uno: bool) -> tuple[ChooseColor, ...]:
 
 
 @cache
-def _plain_moves(seat: Seat, moment: Moment) -> tuple[tuple[Move, Check | None], ...]:
-    """Those with no fields that the moment does not bar, each with its own check."""
-    plain = [kind(seat=seat) for kind in (Draw, Pass, Challenge, CallUno, Catch, Cancel)]
-    return tuple((move, _CHECKS.get(move.type)) for move in plain if move.type not in BARRED[moment])
+def _plain_moves(seat: Seat, moment: Moment, exposed: Seat | None) -> tuple[list[Move], list[Move]]:
+    """Drawing or passing, and the other moves with no fields. An early call is not listed."""
+
+    def offered(*moves: Move) -> list[Move]:
+        unbarred = (move for move in moves if move.type not in BARRED[moment])
+        return [move for move in unbarred if not calls.check_exposure(move.type, seat, exposed)]
+
+    others = (kind(seat=seat) for kind in (Challenge, CallUno, Catch, Cancel))
+    return offered(Draw(seat=seat), Pass(seat=seat)), offered(*others)

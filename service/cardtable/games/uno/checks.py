@@ -1,15 +1,15 @@
 """Which moves are legal: the moment must offer the kind of move, and then its own check must pass."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from typing import get_args
 
 from cardtable.games.model import Seat
 from cardtable.games.objections import CARD_NOT_IN_HAND, NOT_YOUR_TURN, Objection, not_available
 from cardtable.games.piles import find_card
 from cardtable.games.uno import calls, house
 from cardtable.games.uno.actions import ACTIONS
-from cardtable.games.uno.cards import FACES, Color, UnoCard, Value
-from cardtable.games.uno.moments import BARRED, moment_of
+from cardtable.games.uno.cards import COLORS, FACES, UnoCard, Value
+from cardtable.games.uno.moments import BARRED, Moment, moment_of
 from cardtable.games.uno.moves import UnoMove
 from cardtable.games.uno.state import UnoState
 
@@ -30,52 +30,76 @@ _ONLY_DRAWN_CARD = Objection("OnlyDrawnCard", "After drawing, only the drawn car
 _MUST_PLAY = Objection("MustPlay", "{seat} holds a card that can be played, and at this table must play.")
 _NO_DRAW_TURNS = not_available("This table has no ordinary draw turns.")
 
-Check = Callable[[UnoState, Seat], Objection | None]
+# A card matches by the table's colour, by the top card's value, or by being wild.
+_MATCHING = {
+    color: {
+        value: {label for label, face in FACES.items() if face.color in (color, None) or face.value == value}
+        for value in get_args(Value)
+    }
+    for color in (*COLORS, None)
+}
+
+CardCheck = Callable[[UnoState, Seat, UnoCard], Objection | None]
 
 
 def refusal(state: UnoState, move: UnoMove) -> Objection | None:
     seat = move.seat
-    if barred := BARRED[moment_of(state, seat)].get(move.type):
-        return barred
-    if move.type != "play":
-        check = OWN_CHECKS.get(move.type)
-        return check(state, seat) if check else None
-    card = find_card(state.hands[seat], move.card)
-    if card is None:
-        return CARD_NOT_IN_HAND if seat == state.match.active else NOT_YOUR_TURN
-    return check_card(state, seat, card) or house.check_target(state, seat, card, move.target)
+    moment = moment_of(state, seat)
+    if move.type in BARRED[moment]:
+        return BARRED[moment][move.type]
+    match move.type:
+        case "play" if card := find_card(state.hands[seat], move.card):
+            refused = check_card(state, seat, card, moment)
+            if refused is None and state.rules.seven_zero:
+                return house.check_target(state, seat, card, move.target)
+            return refused
+        case "play":
+            return NOT_YOUR_TURN if moment == "may_jump_in" else CARD_NOT_IN_HAND
+        case "draw" | "pass":
+            return check_not_playing(state, seat, moment)
+        case "uno" if calls.may_call_early(state, seat):
+            return None
+        case _:
+            return calls.check_exposure(move.type, seat, state.exposed)
 
 
-def check_card(state: UnoState, seat: Seat, card: UnoCard) -> Objection | None:
-    """Why the seat may not play this card of its hand, at a moment that offers a play."""
-    if seat != state.match.active and not house.jumps_in(state, card):
-        return NOT_YOUR_TURN
-    if state.drawn and card.id != state.drawn.id:
-        return _ONLY_DRAWN_CARD
-    if state.penalty and not house.answers_penalty(state, card):
-        why = "{card} does not answer the penalty of {count} cards that {seat} faces."
-        return Objection("PenaltyPending", why, {"card": card.label, "count": state.penalty.cards})
-    if card.label not in _matching_labels(state.color, state.discard[0].value):
+def check_card(state: UnoState, seat: Seat, card: UnoCard, moment: Moment = "turn") -> Objection | None:
+    """Why the seat may not play this card of its hand. `playable` puts a whole hand to the same checks."""
+    if moment in _NARROWED and (refused := _NARROWED[moment](state, seat, card)):
+        return refused
+    if card.label not in _MATCHING[state.color][state.discard[0].value]:
         return _mismatch(state, card)
-    if action := ACTIONS.get(card.value):
-        return house.check_last_card(state, seat, card) or action.objection(state, seat, card)
-    return None
+    return _check_action(state, seat, card) if card.value in ACTIONS else None
 
 
-def playable(state: UnoState, seat: Seat) -> list[UnoCard]:
-    """The cards of the hand that pass `check_card`. It is spared wording why the others do not match."""
-    matching = _matching_labels(state.color, state.discard[0].value)
-    return [
-        card for card in state.hands[seat] if card.label in matching and not check_card(state, seat, card)
-    ]
+def playable(state: UnoState, seat: Seat, moment: Moment) -> list[UnoCard]:
+    matching = _MATCHING[state.color][state.discard[0].value]
+    cards = []
+    for card in state.hands[seat]:
+        if card.label in matching and not (card.value in ACTIONS and _check_action(state, seat, card)):
+            cards.append(card)
+    if moment in _NARROWED:
+        return [card for card in cards if not _NARROWED[moment](state, seat, card)]
+    return cards
 
 
-@cache
-def _matching_labels(color: Color | None, value: Value) -> frozenset[str]:
-    """A card matches by the table's colour, by the top card's value, or by being wild."""
-    return frozenset(
-        label for label, face in FACES.items() if face.color in (color, None) or face.value == value
-    )
+def _check_action(state: UnoState, seat: Seat, card: UnoCard) -> Objection | None:
+    if len(state.hands[seat]) == 1 and (refused := house.check_last_card(state, card)):
+        return refused
+    return ACTIONS[card.value].objection(state, seat, card)
+
+
+def _check_drawn(state: UnoState, seat: Seat, card: UnoCard) -> Objection | None:
+    return None if state.drawn and card.id == state.drawn.id else _ONLY_DRAWN_CARD
+
+
+# The moments at which only some of the matching cards may be played.
+_NARROWED: Mapping[Moment, CardCheck] = {
+    "drawn": _check_drawn,
+    "penalty": house.check_answer,
+    "challengeable": house.check_answer,
+    "may_jump_in": house.check_twin,
+}
 
 
 def _mismatch(state: UnoState, card: UnoCard) -> Objection:
@@ -87,19 +111,11 @@ def _mismatch(state: UnoState, card: UnoCard) -> Objection:
     return Objection("CardDoesNotMatch", why, {"card": card.label, "color": state.color, "value": top.value})
 
 
-def _check_draw(state: UnoState, seat: Seat) -> Objection | None:
+def check_not_playing(state: UnoState, seat: Seat, moment: Moment) -> Objection | None:
+    """Why the seat may not draw or pass, whichever the moment offers. A penalty may always be taken."""
     if state.penalty:
         return None
-    return _NO_DRAW_TURNS if state.rules.draw == "none" else _check_must_play(state, seat)
-
-
-def _check_must_play(state: UnoState, seat: Seat) -> Objection | None:
-    return _MUST_PLAY if state.rules.must_play and playable(state, seat) else None
-
-
-OWN_CHECKS: Mapping[str, Check] = {
-    "draw": _check_draw,
-    "pass": _check_must_play,
-    "uno": calls.check_call,
-    "catch": calls.check_catch,
-}
+    rules = state.rules
+    if rules.draw == "none":
+        return _NO_DRAW_TURNS
+    return _MUST_PLAY if rules.must_play and playable(state, seat, moment) else None

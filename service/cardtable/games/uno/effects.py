@@ -1,11 +1,13 @@
 """What each move does. The move has passed its checks, so nothing here refuses."""
 
+from functools import lru_cache
+
 from cardtable.games import piles
 from cardtable.games.events import CardsDrawn, TurnPassed
 from cardtable.games.model import Seat
 from cardtable.games.uno import calls, events, house, scoring
 from cardtable.games.uno.actions import ACTIONS, WILD_DRAW_FOUR
-from cardtable.games.uno.cards import Color, UnoCard
+from cardtable.games.uno.cards import Color, UnoCard, make_card
 from cardtable.games.uno.checks import check_card
 from cardtable.games.uno.moves import UnoMove
 from cardtable.games.uno.state import UnoState, UnoStep, evolve
@@ -53,21 +55,29 @@ def _play(
     step: UnoStep, seat: Seat, card: UnoCard, color: Color | None, target: Seat | None, calls_uno: bool
 ) -> None:
     before = step.state
-    step.emit(events.CardPlayed(seat=seat, card=card))
+    step.emit(_played(seat, card.id, card.label))
     if card.color is None and color:
         step.emit(events.ColorChosen(seat=seat, color=color))
 
     last_to_act = seat
     if action := ACTIONS.get(card.value):
         last_to_act = action.act(step, before, seat)
-    elif house.moves_hands(before, seat, card):
+    elif before.rules.seven_zero and house.moves_hands(before, seat, card):
         house.move_hands(step, seat, card, target)
 
-    if len(before.hands[seat]) == 1:
+    cards_left = len(before.hands[seat]) - 1
+    if cards_left == 0:
         scoring.go_out(step, seat, last_to_act)
-    else:
+        return
+    if cards_left == 1:
         calls.after_play(step, before, seat, card, calls_uno)
-        start_turn_after(step, last_to_act)
+    start_turn_after(step, last_to_act)
+
+
+# Events are immutable, and looking the commonest one up is several times faster than building it.
+@lru_cache(maxsize=4096)
+def _played(seat: Seat, card_id: str, label: str) -> events.CardPlayed:
+    return events.CardPlayed(seat=seat, card=make_card(card_id, label))
 
 
 def _draw_for_turn(step: UnoStep, seat: Seat) -> None:

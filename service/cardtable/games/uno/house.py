@@ -1,7 +1,7 @@
 """The house rules of playing a card, each in one place. The plain rules call them."""
 
 from cardtable.games.model import Seat
-from cardtable.games.objections import Objection
+from cardtable.games.objections import NOT_YOUR_TURN, Objection
 from cardtable.games.uno.cards import UnoCard, is_number
 from cardtable.games.uno.events import HandsMoved
 from cardtable.games.uno.state import UnoState, UnoStep
@@ -13,9 +13,8 @@ def may_jump_in(state: UnoState) -> bool:
     return state.rules.jump_in and not (state.wild or state.drawn or state.penalty)
 
 
-def jumps_in(state: UnoState, card: UnoCard) -> bool:
-    """The top card's twin, unless it is wild."""
-    return card.color is not None and card.label == state.discard[0].label
+def check_twin(state: UnoState, seat: Seat, card: UnoCard) -> Objection | None:
+    return None if card.color and card.label == state.discard[0].label else NOT_YOUR_TURN
 
 
 # stacking
@@ -25,16 +24,19 @@ def stacks(state: UnoState) -> bool:
     return state.rules.stacking != "off"
 
 
-def answers_penalty(state: UnoState, card: UnoCard) -> bool:
+def check_answer(state: UnoState, seat: Seat, card: UnoCard) -> Objection | None:
     raises_it = state.rules.stacking == "up" and card.value == "wild_draw_four"
-    return stacks(state) and (raises_it or card.value == state.discard[0].value)
+    if state.penalty is None or (stacks(state) and (raises_it or card.value == state.discard[0].value)):
+        return None
+    why = "{card} does not answer the penalty of {count} cards that {seat} faces."
+    return Objection("PenaltyPending", why, {"card": card.label, "count": state.penalty.cards})
 
 
 # last_card
 
 
-def check_last_card(state: UnoState, seat: Seat, card: UnoCard) -> Objection | None:
-    if state.rules.last_card == "number" and len(state.hands[seat]) == 1 and not is_number(card):
+def check_last_card(state: UnoState, card: UnoCard) -> Objection | None:
+    if state.rules.last_card == "number" and not is_number(card):
         why = "{card} is {seat}'s last card, which at this table must be a number."
         return Objection("LastCardMustBeNumber", why, {"card": card.label})
     return None

@@ -9,7 +9,7 @@ from cardtable.games.uno import house
 from cardtable.games.uno.state import UnoState
 
 Moment = Literal[
-    "turn", "drawn", "challengeable", "color", "opening_color", "waiting", "may_jump_in", "waiting_for_color"
+    "turn", "drawn", "penalty", "challengeable", "color", "opening_color", "waiting", "may_jump_in", "waiting_for_color"
 ]
 
 _COLOR_FIRST = Objection("ColorChoicePending", "{active} must first choose a colour for the wild card.")
@@ -26,6 +26,7 @@ _OUT_OF_TURN = dict.fromkeys(("color", "cancel", "draw", "pass", "challenge"), N
 BARRED: Mapping[Moment, Mapping[str, Objection]] = {
     "turn": _WITHOUT_WILD | {"pass": _NO_PASS, "challenge": _NO_CHALLENGE},
     "drawn": _WITHOUT_WILD | {"draw": _HAS_DRAWN, "challenge": _NO_CHALLENGE},
+    "penalty": _WITHOUT_WILD | {"pass": _NO_PASS, "challenge": _NO_CHALLENGE},
     "challengeable": _WITHOUT_WILD | {"pass": _NO_PASS},
     "color": _WITH_WILD,
     "opening_color": _WITH_WILD | {"cancel": _STAYS},
@@ -42,6 +43,6 @@ def moment_of(state: UnoState, seat: Seat) -> Moment:
         return "waiting_for_color" if state.wild else "waiting"
     if state.wild:
         return "color" if state.wild.card else "opening_color"
-    if state.drawn:
-        return "drawn"
-    return "challengeable" if state.penalty and state.penalty.evidence else "turn"
+    if state.penalty:
+        return "challengeable" if state.penalty.evidence else "penalty"
+    return "drawn" if state.drawn else "turn"

@@ -7,7 +7,7 @@ from cardtable.games.immutable import quick_replace
 from cardtable.games.match import Match, evolve_match
 from cardtable.games.model import Seat
 from cardtable.games.piles import after_drawing, without, without_top
-from cardtable.games.state import evolve_shared
+from cardtable.games.state import evolve_shared, with_active
 from cardtable.games.step import Step
 from cardtable.games.uno import events
 from cardtable.games.uno.cards import Color, UnoCard
@@ -57,7 +57,7 @@ def piles(state: UnoState) -> Iterable[Cards]:
 def evolve(state: UnoState, event: events.UnoEvent) -> UnoState:
     match event.type:
         case "TurnStarted":
-            return state._replace(match=state.match._replace(active=event.seat))
+            return with_active(state, event.seat)
         case "CardPlayed":
             card, seat = event.card, event.seat
             return state._replace(

@@ -1,5 +1,7 @@
 """The small things of which a ruling is made: drawing, missing a turn, and starting the next."""
 
+from functools import cache
+
 from cardtable.games import piles
 from cardtable.games.events import DrawReason
 from cardtable.games.model import Seat
@@ -18,8 +20,13 @@ def draw(step: UnoStep, seat: Seat, count: int, reason: DrawReason) -> Cards:
 
 
 def skip(step: UnoStep, seat: Seat) -> Seat:
-    step.emit(TurnSkipped(seat=seat))
+    step.emit(_skipped(seat))
     return seat
+
+
+@cache
+def _skipped(seat: Seat) -> TurnSkipped:
+    return TurnSkipped(seat=seat)
 
 
 def pay_penalty(step: UnoStep, seat: Seat, count: int, reason: DrawReason = "penalty") -> Seat:
