@@ -7,13 +7,20 @@ from typing import Any, get_args
 
 from cardtable.errors import invalid
 from cardtable.games import seating
-from cardtable.games.cards import Card, Deck
+from cardtable.games.cards import Deck
 from cardtable.games.definition import Definition
 from cardtable.games.events import RoundStarted
 from cardtable.games.match import new_match
 from cardtable.games.model import Seat
 from cardtable.games.moves import Enter, Leave, Move, NextRound
-from cardtable.games.objections import NO_SUCH_CARD, NOT_PLAYING, NOT_YOUR_TURN, SEAT_IS_OUT, Objection, unreadable_card
+from cardtable.games.objections import (
+    NO_SUCH_CARD,
+    NOT_PLAYING,
+    NOT_YOUR_TURN,
+    SEAT_IS_OUT,
+    Objection,
+    unreadable_card,
+)
 from cardtable.games.piles import shuffle
 from cardtable.games.rules import Rules
 from cardtable.games.standings import standings

@@ -9,7 +9,15 @@ from cardtable.games.uno import house
 from cardtable.games.uno.state import UnoState
 
 Moment = Literal[
-    "turn", "drawn", "penalty", "challengeable", "color", "opening_color", "waiting", "may_jump_in", "waiting_for_color"
+    "turn",
+    "drawn",
+    "penalty",
+    "challengeable",
+    "color",
+    "opening_color",
+    "waiting",
+    "may_jump_in",
+    "waiting_for_color",
 ]
 
 _COLOR_FIRST = Objection("ColorChoicePending", "{active} must first choose a colour for the wild card.")
