@@ -13,7 +13,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import machine, report
+from bench import machine, page, report
 from bench.results import Result
 from bench.run import Failed, Run, Skipped
 from bench.sections import SECTIONS
@@ -23,10 +23,10 @@ _SECTION_SECONDS = 900
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description="Measures cardtable and its peers.")
-    parser.add_argument("--quick", action="store_true", help="fewer, shorter and smaller runs")
+    parser.add_argument("--only", type=_section_names, metavar="A,B", help=f"of {', '.join(SECTIONS)}")
     either = parser.add_mutually_exclusive_group()
-    either.add_argument("--only", type=_section_names, metavar="A,B", help=f"of {', '.join(SECTIONS)}")
-    either.add_argument("--write", action="store_true", help="rewrite docs/speed.md's figures and chart")
+    either.add_argument("--quick", action="store_true", help="fewer, shorter and smaller runs")
+    either.add_argument("--write", action="store_true", help="put these sections' figures in docs/speed.md")
     return parser.parse_args()
 
 
@@ -39,10 +39,8 @@ def _section_names(text: str) -> list[str]:
 
 async def _measure(names: Sequence[str], server_core: int, *, quick: bool, write: bool) -> int:
     results: list[Result] = []
-    notes = [machine.describe(Path(tempfile.gettempdir()))]
-    if quick:
-        notes.append("This is a quick run: its figures are rough.")
-    print(*notes, end="\n\n")
+    described = machine.describe(Path(tempfile.gettempdir()))
+    print(described + (" This is a quick run: its figures are rough." if quick else ""), end="\n\n")
     failed = []
     for name in names:
         began = time.monotonic()
@@ -51,8 +49,7 @@ async def _measure(names: Sequence[str], server_core: int, *, quick: bool, write
                 async with asyncio.timeout(_SECTION_SECONDS):
                     found = await SECTIONS[name](Run(Path(folder), server_core, quick))
         except Skipped as reason:
-            notes.append(f"The section `{name}` was skipped: {reason}.")
-            print(notes[-1], end="\n\n")
+            print(f"{name} was skipped: {reason}.", end="\n\n")
         except (Failed, OSError, subprocess.SubprocessError) as error:
             failed.append(name)
             cause = "it ran out of time" if isinstance(error, TimeoutError) else error
@@ -60,11 +57,14 @@ async def _measure(names: Sequence[str], server_core: int, *, quick: bool, write
         else:
             results += found
             print(f"{name}, {time.monotonic() - began:.0f} s\n{report.figure_tables(found)}\n", flush=True)
+            if write:
+                page.update(name, found, described)
     print(report.ratio_table(results))
     if failed:
-        print(f"Failed: {', '.join(failed)}.{' Nothing was written.' if write else ''}", file=sys.stderr)
-    elif write:
-        report.write(results, notes)
+        print(
+            f"Failed: {', '.join(failed)}.{' The page keeps their old figures.' if write else ''}",
+            file=sys.stderr,
+        )
     return 1 if failed else 0
 
 

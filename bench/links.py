@@ -1,7 +1,8 @@
-"""The generator's connections. Each reads no more of a message than the version that it shows."""
+"""The generator's connections. Under load, each reads no more of a message than its version."""
 
 import asyncio
 import re
+import time
 from collections.abc import Callable
 from typing import Any, Self, cast
 
@@ -12,7 +13,7 @@ from bench.run import HOST, Failed
 NO_VERSION = -1
 
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
-_ETAG = re.compile(rb'etag: "(\d+)"')
+_VERSION = re.compile(rb'"version":(\d+)')
 _EVENT_ID = re.compile(rb"^id: (\d+)$", re.MULTILINE)
 
 
@@ -55,11 +56,11 @@ class Link(asyncio.Protocol):
 
 
 class Http(Link):
-    answer = b""
+    body = b""  # Of the latest answer.
 
     async def json(self, message: bytes) -> Any:
         await self.exchange(message)
-        return orjson.loads(self.answer.partition(b"\r\n\r\n")[2])
+        return orjson.loads(self.body)
 
     def data_received(self, data: bytes) -> None:
         self.unread = data = self.unread + data
@@ -70,12 +71,12 @@ class Http(Link):
         if length is None:
             self.on_failure(f"an answer has no length: {data[:head]!r}")
         elif len(data) >= head + 4 + int(length[1]):
-            self.answer, self.unread = data, b""
+            self.body, self.unread = data[head + 4 :], b""
             if data.startswith(b"HTTP/1.1 20"):
-                etag = _ETAG.search(data, 0, head)
-                self.on_version(int(etag[1]) if etag else NO_VERSION)
+                version = _VERSION.search(self.body)
+                self.on_version(int(version[1]) if version else NO_VERSION)
             else:
-                self.on_failure(f"a request was refused: {data[9:12]!r} {data[head + 4 :][:300]!r}")
+                self.on_failure(f"a request was refused: {data[9:12]!r} {self.body[:300]!r}")
 
 
 class EventStream(Link):
@@ -86,4 +87,30 @@ class EventStream(Link):
         *events, self.unread = (self.unread + data).split(b"\n\n")
         for event in events:
             if found := _EVENT_ID.search(event):
-                self.on_version(int(found[1]))
+                self.event_received(int(found[1]), event)
+
+    def event_received(self, event_id: int, event: bytes) -> None:
+        self.on_version(event_id)
+
+
+class Inbox(EventStream):
+    """A stream that keeps each message's data, with the time at which it came."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._messages = asyncio.Queue[tuple[float, bytes] | None]()
+
+    def event_received(self, event_id: int, event: bytes) -> None:
+        super().event_received(event_id, event)
+        if data := event.partition(b"\ndata: ")[2]:
+            self._messages.put_nowait((time.perf_counter(), data))
+
+    def connection_lost(self, error: Exception | None) -> None:
+        super().connection_lost(error)
+        self._messages.put_nowait(None)
+
+    async def take(self) -> tuple[float, bytes]:
+        message = await self._messages.get()
+        if message is None:
+            raise Failed("the server closed a stream")
+        return message

@@ -20,7 +20,7 @@ class Step(NamedTuple):
 
 
 class Lane:
-    """One table's requests. Each is sent once every link has shown the version before."""
+    """One connection's requests. Each is sent once every link has shown the version before."""
 
     def __init__(self, links: Sequence[Link], steps: Sequence[Step]) -> None:
         self.links = links
@@ -42,6 +42,10 @@ class Lane:
 
     def stop(self) -> None:
         self._steps = iter(())
+
+    def close(self) -> None:
+        for link in self.links:
+            link.close()
 
     def _send(self, due: float | None = None) -> None:
         step = next(self._steps, None)
@@ -102,8 +106,8 @@ async def timed(server: Server, lanes: Sequence[Lane], drive: Drive = all_at_onc
         wall, cpu, database, generator = (end - start for start, end in zip(before, clocks(), strict=True))
     finally:
         gc.enable()
-        for link in (link for lane in lanes for link in lane.links):
-            link.close()
+        for lane in lanes:
+            lane.close()
     await server.settle()
     latencies = tuple(latency for lane in lanes for latency in lane.latencies)
     return Sample(len(latencies), wall, cpu, database, generator, latencies)

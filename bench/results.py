@@ -44,6 +44,13 @@ def time_ratio(
     return Ratio(label, [top.wall_each / bottom.wall_each for top, bottom in pairs], must, goal, by_cpu)
 
 
+def latency_ratio(
+    label: str, percent: float, over: Sequence[Sample], under: Sequence[Sample], must: float, goal: float
+) -> Ratio:
+    pairs = zip(over, under, strict=True)
+    return Ratio(label, [top.percentile(percent) / low.percentile(percent) for top, low in pairs], must, goal)
+
+
 def speed_ratio(
     label: str, ours: Sequence[Sample], theirs: Sequence[Sample], must: float, goal: float
 ) -> Ratio:
@@ -52,7 +59,6 @@ def speed_ratio(
 
 RATE: Mapping[str, Column] = {
     "A second": lambda sample: 1 / sample.wall_each,
-    "Wall µs": lambda sample: sample.wall_each * 1e6,
     "CPU µs": lambda sample: sample.cpu_each * 1e6,
 }
 LATENCY: Mapping[str, Column] = {

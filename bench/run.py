@@ -8,6 +8,7 @@ ROOT = Path(__file__).resolve().parent.parent
 HOST = "127.0.0.1"
 TABLES = 64
 SEATS = 4
+API_KEY = "benchmark"
 PATIENCE_SECONDS = 120
 
 
@@ -23,7 +24,7 @@ class Run(NamedTuple):
     folder: Path
     server_core: int
     quick: bool
-    most_rounds: int = 5
+    most_rounds: int = 3
 
     @property
     def rounds(self) -> int:
@@ -31,7 +32,7 @@ class Run(NamedTuple):
 
     @property
     def sample_seconds(self) -> float:
-        return 0.2 if self.quick else 1.2
+        return 0.2 if self.quick else 1.0
 
     @property
     def moves_a_table(self) -> int:

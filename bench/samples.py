@@ -41,12 +41,12 @@ def in_turn(names: list[str], round_number: int) -> list[str]:
 
 
 async def interleave(
-    run: Run, waves: Mapping[str, Wave], *, single_waves: bool = False
+    run: Run, waves: Mapping[str, Wave], *, single_waves: bool = False, warm_up: bool = True
 ) -> dict[str, list[Sample]]:
-    """One sample of each contender a round, in a rotating order. A first round only warms them up."""
+    """One sample of each contender a round, in a rotating order. Round 0 only warms them up."""
     names = list(waves)
     samples: dict[str, list[Sample]] = {name: [] for name in names}
-    for number in range(run.rounds + 1):
+    for number in range(0 if warm_up else 1, run.rounds + 1):
         for name in in_turn(names, number):
             sample = await waves[name]()
             while sample.seconds < run.sample_seconds and not single_waves:

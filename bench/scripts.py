@@ -31,15 +31,14 @@ def create_body(seed: int, **rules: object) -> dict[str, Any]:
     return {"preset": "uno", "seats": SEATS, "seed": seed, "rules": {"target_score": 2000, **rules}}
 
 
-def new_table(body: dict[str, Any]) -> Table:
+def new_table(body: dict[str, Any], at: int = 0) -> Table:
     fresh = creation.Fresh("", seed="", salt=SECRET, secret=SECRET)
-    return next(creation.create(*read_request(_catalog().presets, body), fresh, 0))
+    return next(creation.create(*read_request(_catalog().presets, body), fresh, at))
 
 
-def versions(seed: int, *, endless: bool) -> Iterator[Table]:
+def versions(table: Table, *, endless: bool) -> Iterator[Table]:
     """Each seat plays a random card when it can. To make the game endless, it never plays its last."""
-    dice = random.Random(seed)
-    table = new_table(create_body(seed))
+    dice = random.Random(int(table.setup.seed))
     while True:
         yield table
         legal = table.game.legal_moves(table.state, table.active or table.seat_ids[0])
@@ -47,7 +46,7 @@ def versions(seed: int, *, endless: bool) -> Iterator[Table]:
         if endless and len(table.state.hands[table.active]) == 1:
             plays = []
         move = with_color(dice.choice(plays), dice) if plays else next(m for m in legal if m.type != "play")
-        table = changes.play(table, move, 0, "client")
+        table = changes.play(table, move, table.last.at, "client")
 
 
 def with_color(move: Move, dice: random.Random) -> Move:
@@ -62,11 +61,11 @@ def _colored(move: UnoPlay, color: int) -> UnoPlay:
     return replace(move, color=COLORS[color])
 
 
-def script(seed: int, length: int, *, endless: bool = False) -> Script:
-    tables = islice(versions(seed, endless=endless), length + 1)
-    return Script(create_body(seed), [move_fields(table.last.move) for table in tables if table.last.move])
+def _script(body: dict[str, Any], length: int) -> Script:
+    tables = islice(versions(new_table(body), endless=False), length + 1)
+    return Script(body, [move_fields(table.last.move) for table in tables if table.last.move])
 
 
 @cache
 def scripts(length: int) -> list[Script]:
-    return [script(seed, length) for seed in range(TABLES)]
+    return [_script(create_body(seed), length) for seed in range(TABLES)]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from bench import machine
 from bench.links import Http, request
-from bench.run import HOST, PATIENCE_SECONDS, ROOT, Failed, Run
+from bench.run import API_KEY, HOST, PATIENCE_SECONDS, ROOT, Failed, Run
 
 
 @dataclass
@@ -34,7 +34,8 @@ class Server:
 
 def cardtable(run: Run, database: str | None = None) -> AbstractAsyncContextManager[Server]:
     command = [sys.executable, "-m", "cardtable", "serve", "--database", database or run.new_database()]
-    return serving(run, [*command, "--port"], "/readyz", {"CARDTABLE_CREATE_RATE": "0"})
+    variables = {"CARDTABLE_CREATE_RATE": "0", "CARDTABLE_API_KEY": API_KEY}
+    return serving(run, [*command, "--port"], "/readyz", variables)
 
 
 def empty_app(run: Run) -> AbstractAsyncContextManager[Server]:

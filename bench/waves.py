@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 
 from bench.links import NO_VERSION, EventStream, Http, Link, request
 from bench.load import Drive, Lane, Step, all_at_once, timed
-from bench.run import TABLES
+from bench.run import API_KEY, TABLES
 from bench.samples import Sample
 from bench.scripts import Script, scripts
 from bench.servers import Server
+
+Asked = tuple[bytes, int]
+"""A request, and the version that its answer must show."""
 
 
 class Seated(NamedTuple):
@@ -23,11 +26,23 @@ class Seated(NamedTuple):
     moves: Sequence[Mapping[str, Any]]
 
     def read(self, seat: str = "A", suffix: str = "") -> bytes:
-        return request("GET", f"/v1/tables/{self.id}{suffix}", authorization=f"Bearer {self.tokens[seat]}")
+        return request("GET", f"/v1/tables/{self.id}{suffix}", **self._credentials(seat))
 
     def post(self, move: Mapping[str, Any], path: str = "", **headers: str) -> bytes:
-        headers["authorization"] = f"Bearer {self.tokens[move['seat']]}"
+        headers |= self._credentials(move["seat"])
         return request("POST", path or f"/v1/tables/{self.id}/moves", move, **headers)
+
+    def requests(self, *, keys: bool = False) -> list[Asked]:
+        """One for each move. With `keys`, they have an Idempotency-Key and If-Match."""
+        asked = []
+        for version, move in enumerate(self.moves, self.version):
+            headers = {"idempotency_key": str(uuid.uuid4()), "if_match": f'"{version}"'} if keys else {}
+            asked.append((self.post(move, **headers), version + 1))
+        return asked
+
+    def _credentials(self, seat: str) -> dict[str, str]:
+        """Without tokens, the API key acts."""
+        return {"authorization": f"Bearer {self.tokens[seat]}"} if self.tokens else {"x_api_key": API_KEY}
 
 
 async def create_tables(server: Server, games: Sequence[Script]) -> list[Seated]:
@@ -36,7 +51,7 @@ async def create_tables(server: Server, games: Sequence[Script]) -> list[Seated]
     async def create(game: Script) -> Seated:
         async with at_once:
             with closing(await Http.connect(server.port)) as link:
-                created = await link.json(request("POST", "/v1/tables", game.create))
+                created = await link.json(request("POST", "/v1/tables", game.create, x_api_key=API_KEY))
         return Seated(created["id"], created["tokens"]["seats"], 0, game.moves)
 
     return await asyncio.gather(*map(create, games))
@@ -52,15 +67,21 @@ async def open_streams(server: Server, table: Seated) -> list[Link]:
 
 async def move_lane(server: Server, table: Seated, *, streams: bool = False, keys: bool = False) -> Lane:
     link = await Http.connect(server.port)
-    steps = []
-    for version, move in enumerate(table.moves, table.version):
-        headers = {"idempotency_key": str(uuid.uuid4()), "if_match": f'"{version}"'} if keys else {}
-        steps.append(Step(link, table.post(move, **headers), version + 1))
+    steps = [Step(link, *asked) for asked in table.requests(keys=keys)]
     return Lane([link, *(await open_streams(server, table) if streams else ())], steps)
 
 
-def _games(server: Server, drive: Drive) -> list[Script]:
-    return scripts(server.run.moves_a_table)[: table_count(drive)]
+async def lanes_for(server: Server, requests: Sequence[Asked], connections: int = TABLES) -> list[Lane]:
+    """Deals the requests out to the connections in turn."""
+    links = [await Http.connect(server.port) for _ in range(connections)]
+    return [
+        Lane([link], [Step(link, *asked) for asked in requests[index::connections]])
+        for index, link in enumerate(links)
+    ]
+
+
+async def send(server: Server, requests: Sequence[Asked], connections: int = TABLES) -> Sample:
+    return await timed(server, await lanes_for(server, requests, connections))
 
 
 def table_count(drive: Drive) -> int:
@@ -69,28 +90,16 @@ def table_count(drive: Drive) -> int:
 
 
 async def moves(
-    server: Server, drive: Drive = all_at_once, *, streams: bool = False, keys: bool = False
+    server: Server, drive: Drive = all_at_once, *, streams: bool = False, length: int | None = None
 ) -> Sample:
-    tables = await create_tables(server, _games(server, drive))
-    lanes = await asyncio.gather(*(move_lane(server, table, streams=streams, keys=keys) for table in tables))
+    games = scripts(length or server.run.moves_a_table)[: table_count(drive)]
+    tables = await create_tables(server, games)
+    lanes = await asyncio.gather(*(move_lane(server, table, streams=streams) for table in tables))
     return await timed(server, lanes, drive)
 
 
-async def reads(server: Server, tables: Sequence[Seated], drive: Drive = all_at_once) -> Sample:
-    lanes = []
-    for table in tables[: table_count(drive)]:
-        link = await Http.connect(server.port)
-        each_seat = [Step(link, table.read(seat), table.version) for seat in table.tokens]
-        lanes.append(Lane([link], each_seat * (server.run.moves_a_table // 2)))
-    return await timed(server, lanes, drive)
-
-
-async def empty(server: Server, drive: Drive = all_at_once) -> Sample:
+async def empty(server: Server) -> Sample:
     """The same bodies and headers as the moves have."""
-    lanes = []
-    for game in _games(server, drive):
-        link = await Http.connect(server.port)
-        table = Seated("", {move["seat"]: uuid.uuid4().hex for move in game.moves}, 0, game.moves)
-        steps = [Step(link, table.post(move, "/empty"), NO_VERSION) for move in table.moves]
-        lanes.append(Lane([link], steps * 2))
-    return await timed(server, lanes, drive)
+    moves = [move for game in scripts(server.run.moves_a_table) for move in game.moves]
+    table = Seated("", {move["seat"]: uuid.uuid4().hex for move in moves}, 0, moves)
+    return await send(server, [(table.post(move, "/empty"), NO_VERSION) for move in moves] * 2)

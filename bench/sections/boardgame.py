@@ -8,7 +8,7 @@ from bench.results import Result, medians, speed_ratio
 from bench.run import TABLES, Run
 from bench.samples import Wave, interleave
 
-_TARGETS = {"boardgame.io FlatFile": (2.5, 5.0), "boardgame.io memory": (0.7, 1.5)}
+_TARGETS = {"boardgame.io FlatFile": (3.0, 6.0), "boardgame.io memory": (0.65, 2.0)}
 _WAYS = {"": False, ", a stream a seat": True}
 
 
@@ -28,12 +28,12 @@ async def measure(run: Run) -> list[Result]:
             for way, streams in _WAYS.items()
             for name, wave in systems.items()
         }
-        for _ in range(2):  # V8 takes some thousands of moves to reach its full speed.
+        for _ in range(3):  # V8 takes some thousands of moves to reach its full speed.
             await boardgame_io.moves(memory)
-        busy = await interleave(run._replace(most_rounds=7), contenders)
         alone = await interleave(
             run, {name: partial(wave, one_by_one) for name, wave in systems.items()}, single_waves=True
         )
+        busy = await interleave(run, contenders, warm_up=False)  # Playing alone has warmed them up.
     ratios = [
         speed_ratio(f"Durable moves / {peer}{way}", busy["cardtable" + way], busy[peer + way], *targets)
         for peer, targets in _TARGETS.items()

@@ -4,25 +4,23 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from bench import servers
-from bench.fill import store_copies
-from bench.links import Http
-from bench.load import Lane, Step, timed
+from bench.fill import played, store_copies
+from bench.load import timed
 from bench.results import Result, medians, time_ratio
 from bench.run import TABLES, Run
 from bench.samples import Sample, in_turn, interleave
-from bench.waves import Seated, move_lane
+from bench.waves import Seated, move_lane, send
 
 _MOVES = 100  # So that a wave writes one checkpoint a table, at either age.
 
 
 async def measure(run: Run) -> list[Result]:
     database = run.new_database()
-    seeds, count = (1, TABLES // 16) if run.quick else (8, TABLES)
+    seeds, count = (1, TABLES // 16) if run.quick else (4, TABLES // 2)
     wave_count = run.rounds + 1
 
     def stored(version: int, total: int, to_come: int = 0) -> list[Seated]:
-        games = (store_copies(database, n, version, total // seeds, to_come=to_come) for n in range(seeds))
-        return [table for copies in games for table in copies]
+        return store_copies(database, [played(n, version, to_come=to_come) for n in range(seeds)], total)
 
     young = stored(100, count * wave_count, _MOVES)
     old = stored(10_000, count, _MOVES * wave_count)
@@ -35,7 +33,7 @@ async def measure(run: Run) -> list[Result]:
             for name in in_turn(list(cold), number):
                 loads[name].append(await _load(server, cold[name]))
     async with servers.cardtable(run, database) as server:
-        fresh_ones = (young[wave::wave_count] for wave in range(wave_count))
+        fresh_ones = (young[wave * count : (wave + 1) * count] for wave in range(wave_count))
         same_ones = ([_later(table, wave * _MOVES) for table in old] for wave in range(wave_count))
         ages = {"From version 100": fresh_ones, "From version 10,000": same_ones}
         moves = await interleave(
@@ -51,13 +49,12 @@ async def measure(run: Run) -> list[Result]:
     ]
 
 
-def _later(table: Seated, played: int) -> Seated:
-    return table._replace(version=table.version + played, moves=table.moves[played : played + _MOVES])
+def _later(table: Seated, done: int) -> Seated:
+    return table._replace(version=table.version + done, moves=table.moves[done : done + _MOVES])
 
 
 async def _load(server: servers.Server, tables: Sequence[Seated]) -> Sample:
-    link = await Http.connect(server.port)
-    return await timed(server, [Lane([link], [Step(link, table.read(), table.version) for table in tables])])
+    return await send(server, [(table.read(), table.version) for table in tables], connections=1)
 
 
 async def _move(server: servers.Server, waves: Iterator[Sequence[Seated]]) -> Sample:

@@ -1,13 +1,14 @@
 """Moves on PostgreSQL beside moves on SQLite. The database shares the server's core."""
 
 from contextlib import ExitStack, suppress
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from bench import machine, servers, waves
 from bench.load import one_by_one
-from bench.results import GENERATOR, LATENCY, RATE, Column, Result, medians
-from bench.run import TABLES, Run, Skipped
+from bench.results import GENERATOR, LATENCY, RATE, Column, Result, medians, speed_ratio
+from bench.run import Run, Skipped
 from bench.samples import interleave
 
 _COLUMNS: dict[str, Column] = {
@@ -33,7 +34,6 @@ class _DatabaseClock:
 
 
 async def measure(run: Run) -> list[Result]:
-    run = run._replace(most_rounds=3)
     try:
         psycopg, support = import_module("psycopg"), import_module("tests.support.postgres")
     except ImportError:
@@ -48,13 +48,11 @@ async def measure(run: Run) -> list[Result]:
         name = f"PostgreSQL {connection.info.server_version // 10_000}"
         async with servers.cardtable(run, postgres.new_database()) as node, servers.cardtable(run) as sqlite:
             node.database_cpu_seconds = _DatabaseClock(connection)
-            samples = await interleave(
-                run,
-                {
-                    f"{name}, {TABLES} connections": lambda: waves.moves(node),
-                    f"SQLite, {TABLES} connections": lambda: waves.moves(sqlite),
-                    f"{name}, one connection": lambda: waves.moves(node, one_by_one),
-                    "SQLite, one connection": lambda: waves.moves(sqlite, one_by_one),
-                },
+            both = {name: node, "SQLite": sqlite}
+            alone = {f"{kind}, one connection": [await waves.moves(both[kind], one_by_one)] for kind in both}
+            busy = await interleave(
+                run, {kind: partial(waves.moves, both[kind]) for kind in both}, warm_up=False
             )
-    return [medians("Moves by database", samples, _COLUMNS)]
+    ratio = speed_ratio("Moves on PostgreSQL / on SQLite", busy[name], busy["SQLite"], 0.65, 0.9)
+    # The node's CPU time would leave PostgreSQL's out.
+    return [ratio._replace(by_cpu=None), medians("Moves by database", busy | alone, _COLUMNS)]

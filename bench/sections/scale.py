@@ -5,7 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from bench import machine, servers
-from bench.fill import store_copies
+from bench.fill import played, store_copies
 from bench.links import Http
 from bench.results import Figures, Ratio, Result, figure
 from bench.run import TABLES, Run
@@ -23,7 +23,8 @@ class Start(NamedTuple):
 async def measure(run: Run) -> list[Result]:
     few, many = (1000, 10_000) if run.quick else (10_000, 100_000)
     databases = {count: run.new_database() for count in (few, many)}
-    tables = {count: store_copies(database, 0, _VERSION, count) for count, database in databases.items()}
+    games = [played(0, _VERSION)]
+    tables = {count: store_copies(database, games, count) for count, database in databases.items()}
     starts: dict[int, list[Start]] = {few: [], many: []}
     for number in range(run.rounds):
         for count in sorted(starts, reverse=bool(number % 2)):

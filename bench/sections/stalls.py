@@ -1,20 +1,21 @@
-"""How long other tables wait while the server does one long job."""
+"""How long other tables wait while the server does long jobs."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import closing
+import random
+from collections.abc import Sequence
 from functools import partial
 
 from bench import servers, waves
-from bench.fill import store_copies
-from bench.links import Http, request
-from bench.load import Lane, timed
-from bench.results import LATENCY, Column, Result, medians
-from bench.run import TABLES, Failed, Run
-from bench.samples import Sample, interleave
-from bench.scripts import script, scripts
+from bench.fill import played, store_copies
+from bench.links import request
+from bench.load import Lane, all_at_once, timed
+from bench.results import LATENCY, Column, Result, latency_ratio, medians
+from bench.run import API_KEY, TABLES, Failed, Run
+from bench.samples import Sample, Wave, interleave
+from bench.scripts import scripts
 
 _INTERVAL = 0.1
+_LOOPS, _READS_A_LOOP = 8, 50
 _COLUMNS: dict[str, Column] = {
     **LATENCY,
     "Longest ms": lambda sample: sample.percentile(100) * 1000,
@@ -23,29 +24,54 @@ _COLUMNS: dict[str, Column] = {
 
 
 async def measure(run: Run) -> list[Result]:
-    run = run._replace(most_rounds=3)
     length = 2000 if run.quick else 50_000
-    patience = 15 if run.quick else 60
-    database = run.new_database()
+    database, game, dice = run.new_database(), played(0, length), random.Random(0)
     # Without checkpoints, as after an upgrade: with them a cold load is over within milliseconds.
-    cold = store_copies(database, 0, length, run.rounds + 1, checkpoints=False)
-    game = script(0, length, endless=True)
-    record = request("POST", "/v1/tables", {**game.create, "moves": game.moves})
-    jobs: dict[str, Callable[[], bytes] | None] = {
-        "Nothing else": None,
-        f"Importing {length:,} moves": lambda: record,
-        f"Loading {length:,} versions with no checkpoint": lambda: cold.pop().read(),
-    }
+    upgraded = game._replace(append=game.append._replace(checkpoints=()))
+    long, cold = store_copies(database, [game, upgraded], 2)
+    record = request(
+        "POST", "/v1/tables", game.record.create | {"moves": game.record.moves}, x_api_key=API_KEY
+    )
 
-    async def during(job: Callable[[], bytes] | None, lanes: Sequence[Lane]) -> None:
-        delays = (_INTERVAL * index / len(lanes) for index in range(len(lanes)))
-        playing = asyncio.gather(*(lane.play(_INTERVAL, next(delays)) for lane in lanes))
-        if job is None:
-            await asyncio.sleep(run.sample_seconds)
-        else:
-            with closing(await Http.connect(server.port)) as link:
-                if await link.exchange(job()) != length:
-                    raise Failed("the long table is not at its last version")
+    def old_reads() -> list[waves.Asked]:
+        versions = dice.sample(range(length), _LOOPS * _READS_A_LOOP)
+        return [(long.read(suffix=f"?version={version}"), version) for version in versions]
+
+    async with servers.cardtable(run, database) as server:
+        jobs: dict[str, Wave] = {
+            f"a {length:,}-move import": lambda: _during(server, [(record, length)]),
+            f"{_LOOPS} loops of old reads": lambda: _during(server, old_reads(), _LOOPS),
+        }
+        loading = await _during(server, [(cold.read(), length)])  # It also warms the server up.
+        contenders = {"nothing else": partial(_during, server, ()), **jobs}
+        samples = await interleave(run, contenders, single_waves=True, warm_up=False)
+    quiet = samples["nothing else"]
+    samples[f"a load of {length:,} versions with no checkpoint"] = [loading]
+    return [
+        *(
+            latency_ratio(f"Others' p99 during {job} / when quiet", 99, samples[job], quiet, 5, 2)
+            for job in jobs
+        ),
+        medians(f"{_table_count(run)} tables, each moving every {_INTERVAL} s, during", samples, _COLUMNS),
+    ]
+
+
+def _table_count(run: Run) -> int:
+    return TABLES // 8 if run.quick else TABLES
+
+
+async def _during(server: servers.Server, job: Sequence[waves.Asked], connections: int = 1) -> Sample:
+    """Fresh tables move at a fixed pace until the job is done, or for a while if there is none."""
+    patience = 30 if server.run.quick else 60
+    games = scripts(round(patience / _INTERVAL))[: _table_count(server.run)]
+    tables = await waves.create_tables(server, games)
+    working = await waves.lanes_for(server, job, connections)
+
+    async def drive(lanes: Sequence[Lane]) -> None:
+        playing = asyncio.gather(
+            *(lane.play(_INTERVAL, _INTERVAL * n / len(lanes)) for n, lane in enumerate(lanes))
+        )
+        await (all_at_once(working) if job else asyncio.sleep(2 * server.run.sample_seconds))
         if playing.done():
             await playing
             raise Failed(f"the job took over {patience} seconds")
@@ -53,11 +79,8 @@ async def measure(run: Run) -> list[Result]:
             lane.stop()
         await playing
 
-    async def wave(job: Callable[[], bytes] | None) -> Sample:
-        tables = await waves.create_tables(server, scripts(round(patience / _INTERVAL)))
-        lanes = [await waves.move_lane(server, table) for table in tables]
-        return await timed(server, lanes, partial(during, job))
-
-    async with servers.cardtable(run, database) as server:
-        samples = await interleave(run, {name: partial(wave, jobs[name]) for name in jobs}, single_waves=True)
-    return [medians(f"{TABLES} tables, each moving every {_INTERVAL} s, during", samples, _COLUMNS)]
+    try:
+        return await timed(server, [await waves.move_lane(server, table) for table in tables], drive)
+    finally:
+        for lane in working:
+            lane.close()

@@ -1,7 +1,7 @@
 """Delivery time and memory while many streams are open."""
 
 import asyncio
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 
 from bench import machine, servers, waves
@@ -9,41 +9,33 @@ from bench.links import Link
 from bench.load import Drive, all_at_once, one_by_one
 from bench.results import Figures, Result, figure, medians
 from bench.run import SEATS, TABLES, Failed, Run, Skipped
-from bench.samples import Wave, interleave
+from bench.samples import interleave
 from bench.scripts import Script, create_body
 
-_DRIVES: dict[str, Drive] = {"one move at a time": one_by_one, f"{TABLES} tables at once": all_at_once}
+_DRIVES: dict[str, Drive] = {"One move at a time": one_by_one, f"{TABLES} tables at once": all_at_once}
 
 
 async def measure(run: Run) -> list[Result]:
-    run = run._replace(most_rounds=3)
-    counts = (100, 1000) if run.quick else (1000, 10_000)
-    if machine.allow_many_connections() < sum(counts) + 1000:
-        raise Skipped(f"it needs {sum(counts) + 1000:,} open files, and `ulimit -Hn` allows fewer")
-    async with servers.cardtable(run) as first, servers.cardtable(run) as second:
+    count = 1000 if run.quick else 10_000
+    if machine.allow_many_connections() < count + 1000:
+        raise Skipped(f"it needs {count + 1000:,} open files, and `ulimit -Hn` allows fewer")
+    async with servers.cardtable(run) as server:
+        tables = await waves.create_tables(
+            server, [Script(create_body(n), []) for n in range(count // SEATS)]
+        )
+        before = machine.resident_bytes(server.pid)
         with ExitStack() as open_links:
-            contenders: dict[str, Wave] = {}
-            memory, idle = [], []
-            for count, server in zip(counts, (first, second), strict=True):
-                games = [Script(create_body(seed), []) for seed in range(count // SEATS)]
-                tables = await waves.create_tables(server, games)
-                before = machine.resident_bytes(server.pid)
-                links = await _open_all(server, tables)
-                for link in links:
-                    open_links.callback(link.close)
-                after = machine.resident_bytes(server.pid)
-                memory.append([f"{count:,}", figure(after / 2**20), figure((after - before) / count / 1024)])
-                idle += links
-                for name, drive in _DRIVES.items():
-                    contenders[f"{count:,} other streams, {name}"] = partial(
-                        waves.moves, server, drive, streams=True
-                    )
-            samples = await interleave(run, contenders, single_waves=True)
+            idle = [open_links.enter_context(closing(link)) for link in await _open_all(server, tables)]
+            after = machine.resident_bytes(server.pid)
+            wave = partial(waves.moves, server, streams=True, length=run.moves_a_table // 2)
+            contenders = {name: partial(wave, drive) for name, drive in _DRIVES.items()}
+            samples = await interleave(run, contenders, single_waves=True, warm_up=False)
             if any(link.transport.is_closing() for link in idle):
                 raise Failed("the server dropped a stream")
+    memory = [f"{count:,}", figure(after / 2**20), figure((after - before) / count / 1024)]
     return [
-        medians("From a move until every seat's stream has it", samples),
-        Figures(["Open streams", "Resident MiB", "KiB a stream"], memory),
+        medians(f"A stream a seat, beside {count:,} others", samples),
+        Figures(["Open streams", "Resident MiB", "KiB a stream"], [memory]),
     ]
 
 
