@@ -43,7 +43,7 @@ async def measure(run: Run) -> list[Result]:
             f"{_LOOPS} loops of old reads": lambda: _during(server, old_reads(), _LOOPS),
         }
         loading = await _during(server, [(cold.read(), length)])  # It also warms the server up.
-        contenders = {"nothing else": partial(_during, server, ()), **jobs}
+        contenders: dict[str, Wave] = {"nothing else": partial(_during, server, ()), **jobs}
         samples = await interleave(run, contenders, single_waves=True, warm_up=False)
     quiet = samples["nothing else"]
     samples[f"a load of {length:,} versions with no checkpoint"] = [loading]
