@@ -1,8 +1,9 @@
 import re
+import shutil
 
 from mypy import api as mypy
 
-from tests.support.manual import code_blocks
+from tests.support.manual import ROOT, code_blocks
 
 # With --strict, an ignore that hides no error is itself one.
 NARROWING = """
@@ -36,6 +37,8 @@ def test_the_examples_run(url, capsys):
 def test_the_examples_pass_a_strict_type_check(tmp_path):
     blocks = [*code_blocks("python.md", "python"), code_blocks("strategies.md", "python")[0], NARROWING]
     (tmp_path / "examples.py").write_text("\n".join(blocks))
+    if (ROOT / ".mypy_cache").exists():  # From `make lint`. It saves most of the time.
+        shutil.copytree(ROOT / ".mypy_cache", tmp_path / "cache")
     report, errors, status = mypy.run(
         ["--strict", "--cache-dir", str(tmp_path / "cache"), str(tmp_path / "examples.py")]
     )

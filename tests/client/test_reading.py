@@ -1,4 +1,5 @@
 import json
+import lzma
 
 import pytest
 from pydantic import TypeAdapter
@@ -11,6 +12,7 @@ from cardtable.games.registry import GAMES
 from cardtable.games.uno.moves import HiddenPlay
 from cardtable.tables.answer_types import snapshot_type
 from tests.client.proxy import answer
+from tests.support.manual import ROOT
 
 
 @pytest.fixture
@@ -69,3 +71,11 @@ def test_a_game_that_this_release_lacks_can_still_be_played(sent):
     snapshot = read_snapshot(sent | {"game": "whist", "state": {"trump": "hearts"}, "legal_moves": moves})
     assert (snapshot.state, snapshot.legal_moves[0].type) == ({"trump": "hearts"}, "bid")
     assert json.loads(write_json(snapshot.legal_moves)) == moves
+
+
+def test_the_first_releases_snapshots_are_still_read():
+    samples = json.loads(lzma.decompress((ROOT / "tests/released/format-1/expected.json.xz").read_bytes()))
+    for table in samples["tables"]:
+        snapshot = read_snapshot(table["snapshots"][-1])
+        assert (snapshot.id, snapshot.on_timeout, snapshot.fairness.reseated) == (table["id"], "bot", ())
+        assert {(seat.out, seat.timeouts) for seat in snapshot.seats} == {(None, 0)}

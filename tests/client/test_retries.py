@@ -3,15 +3,14 @@ import socket
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from itertools import cycle, repeat
+from types import SimpleNamespace
 from uuid import uuid4
 
 import httpx
 import pytest
 
-from cardtable import CardtableError
-from cardtable.client import retries, routes
-from cardtable.client.server import Server
-from cardtable.client.steps import Sleep
+from cardtable import CardtableError, Client
+from cardtable.client import retries, wire
 from tests.client.proxy import answer, cut_after, forward, lose_answer, stall
 
 PLAY = {"type": "play", "card": "a"}
@@ -71,6 +70,7 @@ def test_a_seat_change_is_repeated_only_if_it_cannot_have_happened(connect, prox
     ("fault", "code", "status"),
     [
         (answer(503, problem("TableDamaged"), retry_after=0), "TableDamaged", 503),
+        (answer(503, problem("TableUnreadable"), retry_after=0), "TableUnreadable", 503),
         (answer(429, problem("RateLimited"), retry_after=3600), "RateLimited", 429),
         (answer(500, problem("InternalError")), "InternalError", 500),
         (answer(403, PAGE), "UnexpectedAnswer", 403),
@@ -99,19 +99,17 @@ def test_a_server_that_is_down_is_one_exception_too(connect):
 
 
 def pauses_until_it_gives_up(monkeypatch, **headers):
-    """Drives a flow by hand, on a clock that only its own sleeps move."""
+    """On a clock that only the client's own sleeps move."""
     pauses = []
     monkeypatch.setattr(retries, "monotonic", lambda: sum(pauses))
-    flow = routes.presets(Server("127.0.0.1", None, timeout=30, retry_seconds=60))
-    busy = httpx.Response(503, headers=headers, text=problem("Overloaded"))
+    monkeypatch.setattr(wire, "time", SimpleNamespace(sleep=pauses.append))
 
-    def drive():
-        step = next(flow)
-        while len(pauses) < 100:
-            step = flow.send(pauses.append(step.seconds) if isinstance(step, Sleep) else busy)
+    def busy(request):
+        assert len(pauses) < 100
+        return httpx.Response(503, headers=headers, text=problem("Overloaded"))
 
     with pytest.raises(CardtableError, match="Overloaded"):
-        drive()
+        Client(http=httpx.Client(transport=httpx.MockTransport(busy))).presets()
     return pauses
 
 

@@ -1,33 +1,17 @@
-import asyncio
 import pickle
 
-import pytest
-from pydantic import TypeAdapter
-
-import cardtable
-from cardtable.client import routes
-from cardtable.games.registry import GAMES
-from cardtable.tables.answer_types import snapshot_type
+from cardtable.client import server
 from tests.client.proxy import Proxy
+from tests.client.support import refusal
 from tests.support.operations import OPERATIONS
 from tests.support.servers import server_thread
 
+TWO_CARDS = {"seats": 2, "position": {"hands": {"A": ["b7"], "B": ["g1"]}, "discard": ["r5"]}}
 LOBBY = [{"name": "Ann"}, {"vacant": True}, {"vacant": True}]
-SHORT_MATCH = {"hand_size": 2, "target_score": 40}
-
-
-def first_move(snapshot):
-    return snapshot.legal_moves[0]
-
-
-def refusal(call, *arguments, **options):
-    with pytest.raises(cardtable.CardtableError) as caught:
-        call(*arguments, **options)
-    return caught.value
 
 
 def test_every_route_works_under_a_path_prefix(connect, tmp_path, monkeypatch):
-    monkeypatch.setattr(routes, "_PAGE", 2)
+    monkeypatch.setattr(server, "_PAGE", 2)
     with (
         server_thread(tmp_path / "cardtable.db", api_key="open sesame") as http,
         Proxy(http.base_url.port, "/games/cards") as proxy,
@@ -63,6 +47,11 @@ def test_every_route_works_under_a_path_prefix(connect, tmp_path, monkeypatch):
         assert len({table.id for table in client.tables()}) == 4
         assert [table.id for table in client.tables("finished")] == [host.id]
 
+        managed = client.create("uno", access="managed", seats=3)
+        assert managed.leave("B").seats[1].out == "left"
+        assert next(client.feed(after=0)).full.id == managed.id
+        assert managed.delete() is None
+
     def template(line):
         method, target, _ = line.split()
         parts = target.partition("?")[0].removeprefix("/games/cards").split("/")
@@ -73,73 +62,14 @@ def test_every_route_works_under_a_path_prefix(connect, tmp_path, monkeypatch):
     assert {path.rpartition("/")[2] for _, path in unused} == {"play", "color", "cancel"}  # All are `move`.
 
 
-@pytest.mark.parametrize(("preset", "rules"), [("uno-party", SHORT_MATCH), ("skipbo", {"stock_size": 2})])
-def test_a_strategy_sees_and_does_the_same_with_and_without_a_server(client, http, preset, rules):
-    seen = []
-
-    def strategy(snapshot):
-        seen.append(snapshot)
-        return first_move(snapshot)
-
-    def comparable(snapshot):
-        return vars(snapshot) | {"id": None, "last": vars(snapshot.last) | {"at": None}}
-
-    table = client.create(preset, seats=[{}, {"bot": "random"}], seed=13, rules=rules)
-    end = table.play(strategy)
-    remote, seen[:] = list(seen), []
-    result = cardtable.play(preset, [strategy, "random"], seed=13, rules=rules)
-
-    assert len(remote) > 5
-    assert list(map(comparable, remote)) == list(map(comparable, seen))
-    assert (end.winner, table.record()) == (result.winner, result.record)
-    assert end.round > 1 or preset == "skipbo"
-    sent = http.get(f"/v1/tables/{table.id}", headers={"Authorization": f"Bearer {table.token}"}).json()
-    assert TypeAdapter(snapshot_type(GAMES[end.game])).validate_python(sent) == end
-
-
-def test_async_bots_play_each_other_on_one_client(url):
-    async def thoughtful(snapshot):
-        await asyncio.sleep(0)
-        return first_move(snapshot)
-
-    async def main():
-        async with cardtable.AsyncClient(url) as client:
-            host = await client.create("uno", seats=LOBBY[:2], rules=SHORT_MATCH, seed=4)
-
-            async def guest():
-                return await (await client.join(host.id, host.tokens.invite)).play(first_move)
-
-            return await asyncio.gather(host.play(thoughtful), guest())
-
-    first, second = asyncio.run(main())
-    assert (first.you, second.you) == ("A", "B")
-    assert first.version == second.version
-    assert max(seat.score for seat in first.seats) >= 40
-
-
-def test_a_strategy_is_asked_again_if_the_table_moved_on_while_it_thought(client, http):
-    table = client.create("inspector-last-card")
-    versions = []
-
-    def slow(snapshot):
-        versions.append(snapshot.version)
-        if snapshot.version == 0:
-            http.post(f"/v1/tables/{table.id}/reset")
-        return first_move(snapshot)
-
-    assert (table.play(slow).winner, versions) == ("C", [0, 1])
-
-
-def test_play_refuses_where_it_would_wait_for_ever(client):
-    assert refusal(client.table(client.create("uno").id).play, first_move).code == "TokenRequired"
-    assert refusal(client.create("inspector-short-supply").play, first_move).code == "MoveNotAvailable"
-
-
 def test_a_refusal_carries_its_problem(client):
     table = client.create("inspector")
     error = refusal(table.move, {"type": "play", "card": "b"}, if_version=7)
     assert (error.code, error.status, error.extra) == ("VersionConflict", 412, {"version": 0})
     assert str(error) == f"VersionConflict: {error.detail}"
+    assert error.params == {}
+    mismatch = refusal(client.create("uno", **TWO_CARDS).move, {"type": "play", "card": "b7"})
+    assert mismatch.params == {"card": "Blue 7", "color": "red", "value": "5"}
     assert vars(pickle.loads(pickle.dumps(error))) == vars(error)
     assert refusal(client.create, "uno", sets=3).extra["errors"][0]["field"] == "sets"
     assert "not None" in refusal(table.move, None).detail
@@ -154,6 +84,7 @@ def test_ids_and_seats_stay_text(client):
         assert refusal(client.table, text).code == "InvalidRequest"
         assert refusal(table.change_seat, text, name="X").code == "InvalidRequest"
     assert "'A?b' is not a seat" in refusal(table.change_seat, "A?b", name="X").detail
+    assert refusal(table.snapshot, seat="\ud800").code == "InvalidRequest"
     assert client.table(f" {table.id}\n").snapshot().version == 0
 
 
@@ -161,7 +92,7 @@ def test_secrets_stay_out_of_reprs_and_errors(connect, url):
     client = connect(url, api_key="the-api-key")
     table = client.create("uno", seats=LOBBY)
     bad_token = refusal(client.table, table.id, f"{table.token}\r\nX: y")
-    shown = repr([client, table, table.tokens, table._place, table._place.request("GET"), bad_token])
+    shown = repr([client, table, table.tokens, bad_token])
     for secret in ("the-api-key", table.token, table.tokens.host, table.tokens.invite):
         assert secret not in shown + str(table.tokens)
     assert client.table(table.id, f"{table.token}\n").snapshot().you == "A"

@@ -4,7 +4,7 @@ from itertools import chain, islice, repeat
 import pytest
 
 import cardtable
-from cardtable.client.following import EventParser
+from cardtable.client.streams import EventParser
 from tests.client.proxy import answer, cut_after, forward
 
 BEGIN_AND_CANCEL = [{"type": "play", "card": "c"}, {"type": "cancel"}]
@@ -61,9 +61,9 @@ def test_it_ends_with_the_table_but_not_at_an_end_that_was_undone(client):
         next(table.stream(after=9))
 
 
-def test_a_freed_seat_is_told_why_its_stream_ended(client):
+def test_a_freed_seat_is_told_why_its_stream_ended(client, connect, url):
     host = client.create("uno", seats=2)
-    stream = client.table(host.id, host.tokens.seats["B"]).stream()
+    stream = connect(url, retry_seconds=0).table(host.id, host.tokens.seats["B"]).stream()
     next(stream)
     host.change_seat("B", name="Bo")
     next(stream)
@@ -105,4 +105,5 @@ def test_events_are_parsed_wherever_the_bytes_are_split(size):
     )
     parser = EventParser()
     chunks = [text[start : start + size] for start in range(0, len(text), size)]
-    assert [data for chunk in chunks for data in parser.feed(chunk)] == [b"a\nb", b"d"]
+    events = [event for chunk in chunks for event in parser.feed(chunk)]
+    assert events == [(b"message", b"1", b"a\nb"), (b"x", b"", b"c"), (b"message", b"", b"d")]

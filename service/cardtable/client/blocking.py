@@ -1,18 +1,121 @@
-"""The client whose calls block. `asynchronous` has the same names and arguments."""
+"""The client whose calls block: the methods of `asynchronous`, on a wire that never suspends them."""
 
-from collections.abc import Generator, Iterator
-from typing import Any, Self
+import sys
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
+from functools import partial
+from inspect import Signature, signature
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import httpx
 
-from cardtable.catalog import PresetInfo
-from cardtable.client import routes
-from cardtable.client.drivers import POOL, Driver
-from cardtable.client.following import follow
-from cardtable.client.playing import play_to_end
+from cardtable.client.asynchronous import AsyncClient, AsyncTable
 from cardtable.client.server import DEFAULT_URL, Server
-from cardtable.client.shapes import AnyMove, Entry, Snapshot, Strategy
-from cardtable.tables.views import TableSummary
+from cardtable.client.shapes import Snapshot, Strategy, Tokens
+from cardtable.client.wire import BlockingWire
+
+P = ParamSpec("P")
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def _run(coroutine: Coroutine[Any, Any, T]) -> T:
+    try:
+        coroutine.send(None)
+    except StopIteration as end:
+        return cast(T, end.value)
+    except RuntimeError as error:
+        if isinstance(error.__cause__, StopIteration):  # A strategy's own, which a coroutine disguises.
+            raise error.__cause__ from None
+        raise
+    raise AssertionError("Nothing suspends on a BlockingWire.")
+
+
+def _iterate(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
+    def step() -> T | None:
+        # An event loop that runs in this thread would adopt the generator, and close it at its own end.
+        hooks = sys.get_asyncgen_hooks()
+        sys.set_asyncgen_hooks(None, None)
+        try:
+            return _run(items.asend(None))
+        except StopAsyncIteration:
+            return None
+        finally:
+            sys.set_asyncgen_hooks(*hooks)
+
+    try:
+        while (item := step()) is not None:
+            yield item
+    finally:
+        _run(items.aclose())
+
+
+def _run_to_table(coroutine: Coroutine[Any, Any, AsyncTable]) -> "Table":
+    return Table(_run(coroutine))
+
+
+def _blocking(
+    method: Callable[Concatenate[Any, P], T], finish: Callable[[T], R]
+) -> Callable[Concatenate[Any, P], R]:
+    def call(self: Any, /, *arguments: P.args, **options: P.kwargs) -> R:
+        return finish(method(self._inner, *arguments, **options))
+
+    # Not `functools.wraps`: tools such as `mock` follow it, and would take this for a coroutine function.
+    call.__name__, call.__doc__ = method.__name__, method.__doc__
+    vars(call)["__signature__"] = signature(method).replace(return_annotation=Signature.empty)
+    return call
+
+
+class _OnBlockingWire(AsyncClient):
+    def __init__(self, server: Server) -> None:
+        self._server = server
+
+
+class Table:
+    """One table on a server, from `Client.create`, `join` or `table`."""
+
+    def __init__(self, inner: AsyncTable) -> None:
+        self._inner = inner
+
+    def __repr__(self) -> str:
+        return f"<Table {self.id}>"
+
+    @property
+    def id(self) -> str:
+        return self._inner.id
+
+    @property
+    def token(self) -> str | None:
+        """The token that reads and moves are sent with. Keep it to return to the seat."""
+        return self._inner.token
+
+    @property
+    def tokens(self) -> Tokens | None:
+        """`host`, `invite` and `seats`, for the one who created a private or managed table."""
+        return self._inner.tokens
+
+    @property
+    def seat(self) -> str | None:
+        """The token's seat, or None. A table from `Client.table` may have to ask the server."""
+        return _run(self._inner._find_seat())
+
+    def play(self, strategy: Strategy) -> Snapshot:
+        return _run(self._inner.play(strategy))
+
+    play.__doc__ = AsyncTable.play.__doc__
+    snapshot = _blocking(AsyncTable.snapshot, _run)
+    wait = _blocking(AsyncTable.wait, _run)
+    stream = _blocking(AsyncTable.stream, _iterate)
+    events = _blocking(AsyncTable.events, _iterate)
+    record = _blocking(AsyncTable.record, _run)
+    move = _blocking(AsyncTable.move, _run)
+    rewind = _blocking(AsyncTable.rewind, _run)
+    reset = _blocking(AsyncTable.reset, _run)
+    start = _blocking(AsyncTable.start, _run)
+    change_seat = _blocking(AsyncTable.change_seat, _run)
+    leave = _blocking(AsyncTable.leave, _run)
+    close = _blocking(AsyncTable.close, _run)
+    delete = _blocking(AsyncTable.delete, _run)
+    rematch = _blocking(AsyncTable.rematch, _run_to_table)
 
 
 class Client:
@@ -30,8 +133,8 @@ class Client:
         retry_seconds: float = 60,
         http: httpx.Client | None = None,
     ) -> None:
-        self._server = Server(url, api_key, timeout, retry_seconds)
-        self._http, self._owns_http = http or httpx.Client(limits=POOL), http is None
+        self._server = Server(url, api_key, timeout, retry_seconds, partial(BlockingWire, http=http))
+        self._inner = _OnBlockingWire(self._server)
 
     def __repr__(self) -> str:
         return f"<Client of {self._server.url}>"
@@ -42,96 +145,13 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def close(self) -> None:
-        """Closes the connections. Tables go on."""
-        if self._owns_http:
-            self._http.close()
-
-    def create(self, preset: str, *, key: str | None = None, **fields: Any) -> "Table":
-        """A new table, from a create request's fields or a record's. You hold its first person's seat."""
-        flow = routes.create(self._server, {"preset": preset, **fields}, key)
-        return Table(self._http, Driver(self._http).run(flow))
-
-    def join(self, table_id: str, invite: str, name: str | None = None, *, key: str | None = None) -> "Table":
-        """Takes the first vacant seat."""
-        flow = routes.join(routes.find(self._server, table_id, invite), name, key)
-        return Table(self._http, Driver(self._http).run(flow))
-
-    def table(self, table_id: str, token: str | None = None) -> "Table":
-        """A table that exists, as that token's holder or as a spectator. It sends no request."""
-        return Table(self._http, routes.find(self._server, table_id, token))
-
-    def tables(self, status: str | None = None) -> Iterator[TableSummary]:
-        """Every table, newest first. It needs the API key."""
-        return Driver(self._http).iterate(routes.tables(self._server, status))
-
-    def presets(self) -> list[PresetInfo]:
-        return Driver(self._http).run(routes.presets(self._server))
-
-    def is_alive(self) -> bool:
-        return Driver(self._http).run(routes.probe(self._server, "/healthz"))
-
-    def is_ready(self) -> bool:
-        """Whether the server can use its database."""
-        return Driver(self._http).run(routes.probe(self._server, "/readyz"))
-
-    def metrics(self) -> str:
-        """In Prometheus's text format."""
-        return Driver(self._http).run(routes.metrics(self._server))
-
-
-class Table(routes.TableHandle):
-    """One table on a server, from `Client.create`, `join` or `table`."""
-
-    def __init__(self, http: httpx.Client, place: routes.Place) -> None:
-        self._http, self._place = http, place
-
-    def snapshot(self, version: int | None = None) -> Snapshot:
-        """The table now, or as it was."""
-        return Driver(self._http).run(routes.snapshot(self._place, version))
-
-    def wait(self, after: int, seconds: float = 30) -> Snapshot:
-        """Version `after` + 1 as soon as it exists, or the current one when `seconds` have passed."""
-        return Driver(self._http).run(routes.wait(self._place, after, seconds))
-
-    def stream(self, after: int | None = None) -> Generator[Snapshot, None, None]:
-        """Every version once and in order, from the current one or after `after`, to the table's end."""
-        return Driver(self._http).iterate(follow(self._place, after))
-
-    def events(self, after: int = -1) -> Iterator[Entry]:
-        """The log so far, one entry a version."""
-        return Driver(self._http).iterate(routes.events(self._place, after))
-
-    def record(self, version: int | None = None) -> dict[str, Any]:
-        """`Client.create(**record)` makes the same game again."""
-        return Driver(self._http).run(routes.record(self._place, version))
-
-    def move(self, move: AnyMove, *, if_version: int | None = None, key: str | None = None) -> Snapshot:
-        """Makes one of `legal_moves`, or a move written as a dict."""
-        return Driver(self._http).run(routes.move(self._place, move, if_version, key))
-
-    def play(self, strategy: Strategy) -> Snapshot:
-        """Asks `strategy` for a move whenever your seat is active, and gives the last snapshot."""
-        return Driver(self._http).run(play_to_end(self._place, strategy))
-
-    def rewind(self, version: int, *, if_version: int | None = None) -> Snapshot:
-        return Driver(self._http).run(routes.rewind(self._place, version, if_version))
-
-    def reset(self, *, if_version: int | None = None) -> Snapshot:
-        return Driver(self._http).run(routes.reset(self._place, if_version))
-
-    def start(self) -> Snapshot:
-        """Drops the vacant seats and deals."""
-        return Driver(self._http).run(routes.start(self._place))
-
-    def change_seat(self, seat: str, **changes: Any) -> Snapshot:
-        """Takes `name`, `bot` or `vacant`. It is not sent again once it may have arrived."""
-        return Driver(self._http).run(routes.change_seat(self._place, seat, changes))
-
-    def close(self) -> Snapshot:
-        """Ends the game for everyone, with no winner."""
-        return Driver(self._http).run(routes.close(self._place))
-
-    def rematch(self) -> "Table":
-        """The next table, with the same seats and tokens."""
-        return Table(self._http, Driver(self._http).run(routes.rematch(self._place)))
+    close = _blocking(AsyncClient.close, _run)
+    create = _blocking(AsyncClient.create, _run_to_table)
+    join = _blocking(AsyncClient.join, _run_to_table)
+    table = _blocking(AsyncClient.table, Table)
+    tables = _blocking(AsyncClient.tables, _iterate)
+    feed = _blocking(AsyncClient.feed, _iterate)
+    presets = _blocking(AsyncClient.presets, _run)
+    is_alive = _blocking(AsyncClient.is_alive, _run)
+    is_ready = _blocking(AsyncClient.is_ready, _run)
+    metrics = _blocking(AsyncClient.metrics, _run)

@@ -20,6 +20,11 @@ class CardtableError(Exception):
         self.status = status
         self.extra = dict(extra or {})
 
+    @property
+    def params(self) -> dict[str, Any]:
+        """The facts in a refusal by the rules, for saying it in your own words. Other errors have none."""
+        return dict(self.extra.get("params") or {})
+
     def __str__(self) -> str:
         return f"{self.code}: {self.detail}"
 

@@ -23,6 +23,14 @@ Bound = Mapping[Any, Reader]  # The reader for each type variable.
 _OTHER_ENTRY = views.Entry[SimpleNamespace, SimpleNamespace]
 _OTHER_SNAPSHOT = views.Snapshot[str, Any, Any, SimpleNamespace, SimpleNamespace, SimpleNamespace]
 
+# What stands for the fields that a server of the first release does not send.
+_ADDED: Mapping[type, Mapping[str, Any]] = {
+    views.Snapshot: {"on_timeout": "bot", "max_timeouts": None, "idle_seconds": None, "ref": None},
+    views.SeatView: {"out": None, "team": None, "place": None, "timeouts": 0, "ref": None},
+    views.Fairness: {"reseated": ()},
+    views.TableSummary: {"updated_at": None, "ref": None, "winner": None, "seats": ()},
+}
+
 
 def read_as(model: type[T], value: Any) -> T:
     return cast(T, _reader(model, {})(value))
@@ -85,8 +93,11 @@ def _reader(kind: Any, bound: Bound) -> Reader:
 
 
 def _dataclass_reader(model: Any, bound: Bound) -> Reader:
-    hints = get_type_hints(model)
-    readers = [(field.name, _reader(hints[field.name], bound), field.default) for field in fields(model)]
+    hints, added = get_type_hints(model), _ADDED.get(model, {})
+    readers = [
+        (field.name, _reader(hints[field.name], bound), added.get(field.name, field.default))
+        for field in fields(model)
+    ]
 
     def read(value: Any) -> Any:
         instance = object.__new__(model)

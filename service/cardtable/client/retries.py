@@ -10,13 +10,14 @@ from time import monotonic
 import httpx
 
 from cardtable.client.errors import CardtableError, unexpected_answer
-from cardtable.client.steps import Flow, Send, Sleep
+from cardtable.client.wire import NO_ANSWER, Wire
 
 logger = logging.getLogger("cardtable.client")
 
 _FIRST_PAUSE = 0.1
 _LONGEST_PAUSE = 5.0
 _PASSING_STATUSES = (408, 429, 502, 503, 504)
+_LASTING_CODES = ("TableDamaged", "TableUnreadable")
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 _STANDARD_FIELDS = ("type", "title", "status", "code", "detail")
 _jitter = SystemRandom()  # Leaves the `random` module's stream to a seeded strategy.
@@ -30,8 +31,8 @@ class Patience:
         self._ends: float | None = None
         self._pause = _FIRST_PAUSE
 
-    def wait(self, error: CardtableError, at_least: float = 0) -> Flow[None]:
-        """Sleeps until the next try, or raises `error` if that would come too late."""
+    def pause(self, error: CardtableError, at_least: float = 0) -> float:
+        """The seconds until the next try. It raises `error` if that would come too late."""
         now, is_first = monotonic(), self._ends is None
         if self._ends is None:
             self._ends = now + self._seconds
@@ -42,33 +43,33 @@ class Patience:
             logger.warning("%s Trying again for up to %g s.", error.detail, self._seconds)
         pause = min(self._pause * _jitter.uniform(0.5, 1), left)
         self._pause = min(self._pause * 2, _LONGEST_PAUSE)
-        yield Sleep(max(pause, at_least))
+        return max(pause, at_least)
 
 
-def exchange(send: Send, patience: Patience) -> Flow[httpx.Response]:
+async def exchange(wire: Wire, request: httpx.Request, patience: Patience) -> httpx.Response:
     """The request's successful answer. Every try is the same request, with the same Idempotency-Key."""
-    repeatable = send.method == "GET" or "Idempotency-Key" in send.headers
+    repeatable = request.method == "GET" or "Idempotency-Key" in request.headers
     while True:
-        reply: httpx.Response | httpx.RequestError = yield send
-        if isinstance(reply, httpx.RequestError):
-            error, wait = _no_answer(send, reply), 0.0
-            may_pass, changed_nothing = True, isinstance(reply, _NEVER_SENT)
-        elif reply.is_success:
-            return reply
+        try:
+            response = await wire.send(request)
+        except NO_ANSWER as cause:
+            error, wait = _no_answer(wire, request, cause), 0.0
+            may_pass, changed_nothing = True, isinstance(cause, _NEVER_SENT)
         else:
-            error, wait = _refusal(reply), _retry_after(reply)
-            may_pass = reply.status_code in _PASSING_STATUSES and error.code != "TableDamaged"
-            changed_nothing = reply.status_code == 429 or error.code == "Overloaded"
+            if response.is_success:
+                return response
+            error, wait = _refusal(response), _retry_after(response)
+            may_pass = response.status_code in _PASSING_STATUSES and error.code not in _LASTING_CODES
+            changed_nothing = response.status_code == 429 or error.code == "Overloaded"
         if not (may_pass and (repeatable or changed_nothing)):
             raise error
-        yield from patience.wait(error, wait)
+        await wire.sleep(patience.pause(error, wait))
 
 
-def _no_answer(send: Send, cause: httpx.RequestError) -> CardtableError:
+def _no_answer(wire: Wire, request: httpx.Request, cause: Exception) -> CardtableError:
+    way = f" through the proxy in {wire.proxy[0]}" if wire.proxy else ""
     why = str(cause).rstrip(".") or type(cause).__name__
-    error = CardtableError(
-        "ConnectionFailed", f"No answer from {httpx.URL(send.url).netloc.decode()}: {why}."
-    )
+    error = CardtableError("ConnectionFailed", f"No answer from {request.url.netloc.decode()}{way}: {why}.")
     error.__cause__ = cause
     return error
 

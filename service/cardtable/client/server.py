@@ -1,6 +1,6 @@
 """A server's address and a client's settings, from which every request is built."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote as percent_encode
 from uuid import uuid4
@@ -10,7 +10,7 @@ import orjson
 
 from cardtable.client.errors import invalid_request
 from cardtable.client.retries import Patience, exchange, not_from_cardtable
-from cardtable.client.steps import Flow, Send
+from cardtable.client.wire import Wire
 from cardtable.client.writing import write_json
 from cardtable.input.spelling import quote
 
@@ -18,16 +18,25 @@ T = TypeVar("T")
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 MISSHAPEN = (AttributeError, KeyError, TypeError, ValueError)  # From reading JSON of another shape.
+_PAGE = 1000
 
 
 class Server:
-    def __init__(self, url: str, api_key: str | None, timeout: float, retry_seconds: float) -> None:
+    def __init__(
+        self,
+        url: str,
+        api_key: str | None,
+        timeout: float,
+        retry_seconds: float,
+        connect: Callable[[httpx.URL], Wire],
+    ) -> None:
         if not (timeout > 0 and retry_seconds >= 0):
             raise invalid_request("timeout must be above 0, and retry_seconds 0 or more.")
         self.url = _read_url(url)
+        self.api_key = header_text("api_key", api_key)
         self.retry_seconds = retry_seconds
         self._timeout = timeout
-        self._api_key = header_text("api_key", api_key)
+        self.wire = connect(httpx.URL(self.url))
 
     def request(
         self,
@@ -41,7 +50,7 @@ class Server:
         if_version: int | None = None,
         accept: str = "application/json",
         silence: float = 0,
-    ) -> Send:
+    ) -> httpx.Request:
         """`silence` is how long the server may rightly say nothing, on top of the timeout."""
         headers = {
             "Accept": accept,
@@ -49,23 +58,54 @@ class Server:
             "Content-Type": None if body is None else "application/json",
             "Idempotency-Key": (header_text("key", key) or str(uuid4())) if method == "POST" else None,
             "If-Match": None if if_version is None else header_text("if_version", f'"{if_version}"'),
-            "X-API-Key": self._api_key,
+            "X-API-Key": self.api_key,
         }
-        return Send(
-            method=method,
-            url=self.url + path,
-            query={name: value for name, value in (query or {}).items() if value is not None},
-            headers={name: value for name, value in headers.items() if value},
-            body=None if body is None else write_json(body),
-            timeout=self._timeout + silence,
-        )
+        try:
+            return self.wire.http.build_request(
+                method,
+                self.url + path,
+                params=given(query or {}) or None,
+                headers={name: value for name, value in headers.items() if value},
+                content=None if body is None else write_json(body),
+                timeout=self._timeout + silence,
+            )
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise invalid_request(f"The request cannot be written as a URL: {error}.") from None
 
-    def fetch(self, send: Send, read: Callable[[Any], T]) -> Flow[T]:
-        response = yield from exchange(send, Patience(self.retry_seconds))
+    async def send(self, request: httpx.Request) -> httpx.Response:
+        return await exchange(self.wire, request, Patience(self.retry_seconds))
+
+    async def fetch(self, request: httpx.Request, read: Callable[[Any], T]) -> T:
+        response = await self.send(request)
         try:
             return read(orjson.loads(response.content))
         except MISSHAPEN as error:
             raise not_from_cardtable(response) from error
+
+    async def pages(
+        self,
+        path: str,
+        query: Mapping[str, Any],
+        token: str | None,
+        field: str,
+        cursor: str,
+        read: Callable[[Any], T],
+    ) -> AsyncGenerator[T, None]:
+        """The items under `field` of every page. Each page's `next` is sent as the parameter `cursor`."""
+        while True:
+            request = self.request("GET", path, query={**query, "limit": _PAGE}, token=token)
+            items, following = await self.fetch(
+                request, lambda page: ([*map(read, page[field])], page["next"])
+            )
+            for item in items:
+                yield item
+            if following is None:
+                return
+            query = {**query, cursor: following}
+
+
+def given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _read_url(text: str) -> str:

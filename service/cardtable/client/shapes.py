@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, Literal
 
+from cardtable.games.immutable import frozen
 from cardtable.games.moves import Move
 from cardtable.games.skipbo.events import SkipBoPublicEvent
 from cardtable.games.skipbo.moves import SkipBoMove
@@ -29,6 +30,15 @@ AnyMove = Move | Mapping[str, Any]
 # The argument is a snapshot. `Any` lets a strategy for one game ask for that game's.
 Strategy = Callable[[Any], AnyMove]
 AsyncStrategy = Callable[[Any], AnyMove | Awaitable[AnyMove]]
+
+
+@frozen
+class FeedMessage:
+    """One version of a managed table: what a spectator saw when it was written, and the key's view."""
+
+    cursor: str
+    public: Snapshot
+    full: Snapshot
 
 
 class Tokens(access.Tokens):
