@@ -24,7 +24,7 @@ _DEFAULTS = {
 }
 _ROLE = "SELECT pg_is_in_recovery(), current_setting('transaction_read_only') = 'on'"
 # A plan that is made while the log is small is kept as it grows, so it must use an index from the start.
-_BY_INDEX = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off"
+_BY_INDEX = [f"SET enable_{way} = off" for way in ("seqscan", "bitmapscan", "hashjoin", "mergejoin")]
 
 
 class Sessions:
@@ -36,7 +36,7 @@ class Sessions:
             url, creator=self.connect, pool_size=size, isolation_level="AUTOCOMMIT", hide_parameters=True
         )
         self._takes_a_standby = mode == "read"
-        self._settings = (_BY_INDEX, *settings)
+        self._settings = (*_BY_INDEX, "SET jit = off", *settings)
         self._open = WeakSet[Session]()
         self._lock = threading.Lock()
         event.listen(self.engine, "connect", self._apply_settings)

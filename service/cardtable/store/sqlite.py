@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Table, delete, insert, inspect, select, text
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from cardtable.store import appending, deleting, feed, schema
 from cardtable.store.bulk import pack
@@ -59,8 +59,8 @@ class _SqliteConnection(WriteConnection):
                         self.execute("PRAGMA incremental_vacuum(1)")
         elif 3 * (pragma("page_count") - pragma("freelist_count")) < self._file.free_pages():
             # An earlier release made the file. It must be written anew once, by way of two copies.
-            self.execute("PRAGMA auto_vacuum = INCREMENTAL")
-            self.execute("VACUUM")
+            for statement in ("PRAGMA temp_store = FILE", "PRAGMA auto_vacuum = INCREMENTAL", "VACUUM"):
+                self.execute(statement)
 
     def _begin(self, table_ids: Collection[str]) -> None:
         if self.after_upgrade:
@@ -134,7 +134,8 @@ class SqliteStore(Store):
             while some := list(islice(remaining, self._file.rows_that_fit() // _ROWS_A_SUMMARY)):
                 deleting.hide(self.writing, some)
                 self._sweep(beside_moves=False)
-            self.writing.shrink()
+            with suppress(OperationalError):  # The tables have gone, and their pages are used again anyway.
+                self.writing.shrink()
 
     def _write_in_pieces(self, append: Append) -> None:
         table_id = append.rows[0].table_id

@@ -18,6 +18,7 @@ _WRITER_PRAGMAS = (
     "synchronous = FULL",
     "fullfsync = ON",
     "journal_size_limit = 16777216",
+    "temp_store = MEMORY",  # Or each batch spills its undo data to a file, for a third of its cost.
     "secure_delete = FAST",  # Some builds would write each freed page to the WAL, for which there is no room.
 )
 _NO_ROOM = {"SQLITE_FULL", *(f"SQLITE_IOERR_{step}" for step in ("WRITE", "SHMOPEN", "SHMSIZE"))}

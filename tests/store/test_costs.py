@@ -1,0 +1,69 @@
+"""No read does more work in a large database. Work is counted, not timed."""
+
+from itertools import product
+
+from sqlalchemy import event
+
+from cardtable.store import open_store
+from cardtable.store.rows import Append, Row, Summary
+from tests.faults.length import scaled
+
+FEW, MANY = scaled((300, 6000), (1000, 100_000))
+
+
+def table(number):
+    """The oldest tables are the rare ones, and so the last that a scan by age would reach."""
+    table_id, is_old = f"{number * 7919 % 100_003:032}", number < FEW
+    status = "finished" if number % 2 else "playing" if is_old else "round_over"
+    ref = "rare" if is_old and number % 3 else "common"
+    players = ("rare" if is_old and number % 5 else "common", f"guest {number}")
+    summary = Summary(table_id, "game", "preset", status, number, number, ref, None, "[]", players, number)
+    return Append([Row(table_id, 0, number, "entry")], [summary], fed=True)
+
+
+def reads(store):
+    statuses = ((), ("playing",), ("waiting",), ("playing", "finished"))
+    names = (None, "rare", "common", "absent")
+    for some, before, ref, player in product(statuses, (None, (FEW // 2, "")), names, names):
+        yield store.listing, (some, before, 3, ref, player)
+    table_id = table(1).rows[0].table_id
+    yield from [(store.latest, (table_id,)), (store.latest_of, ([table_id],)), (store.load, (table_id, ""))]
+    yield from [(store.unsummarised, ("", 9)), (store.idle, (0, "", 9)), (store.feed, ("0", 9))]
+    yield from [(store.feed_end, ()), (store.due, (2**62, 9)), (store.due_from_the_future, (2**62, 9))]
+
+
+def work(store):
+    """For each read: SQLite's instructions, or the rows that PostgreSQL's plan handles or passes over."""
+    counts = []
+
+    def rows_in(plan):
+        handled = (plan["Actual Rows"] + plan.get("Rows Removed by Filter", 0)) * plan["Actual Loops"]
+        return handled + sum(map(rows_in, plan.get("Plans", ())))
+
+    def count(_connection, cursor, statement, parameters, *_):
+        if store.shared:
+            [([explained],)] = cursor.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {statement}", parameters)
+            counts.append(rows_in(explained["Plan"]))
+        else:
+            steps = []
+            cursor.connection.set_progress_handler(lambda: steps.append(1), 1)
+            cursor.execute(statement, parameters).fetchall()
+            cursor.connection.set_progress_handler(None, 1)
+            counts.append(len(steps))
+
+    event.listen(store.reading, "before_cursor_execute", count)
+    for read, arguments in reads(store):
+        read(*arguments)
+    event.remove(store.reading, "before_cursor_execute", count)
+    return counts
+
+
+def test_no_filter_or_mix_of_them_costs_more_among_many_tables(database):
+    with open_store(database) as store:
+        assert all(store.append([table(number) for number in range(FEW)]))
+        among_few = work(store)
+        assert all(store.append([table(number) for number in range(FEW, MANY)]))
+        unanalysed = work(store)
+        store.writing.execute("ANALYZE")
+        for read, few, *many in zip(reads(store), among_few, unanalysed, work(store), strict=True):
+            assert max(many) <= 2 * few + 20, read
