@@ -1,15 +1,34 @@
+import itertools
 from collections import Counter
+from contextlib import ExitStack
 
 import pytest
 
 from tests.faults.forked import ForkedServer
 from tests.support.postgres import PostgresServer
+from tests.support.servers import http_client
 
 
 @pytest.fixture
 def server(tmp_path):
     with ForkedServer(tmp_path / "cardtable.db", tmp_path / "server.log", create_rate=0) as process:
         yield process
+
+
+@pytest.fixture
+def start_node(tmp_path):
+    """Gives a client of a new node, which sends the API key. Its `server` is that node."""
+    logs = (tmp_path / f"node-{number}.log" for number in itertools.count())
+    with ExitStack() as stack:
+
+        def start(database, **options):
+            server = ForkedServer(database, next(logs), api_key="key", create_rate=0, **options)
+            http = stack.enter_context(http_client(stack.enter_context(server).url))
+            http.headers["X-API-Key"] = "key"
+            http.server = server
+            return http
+
+        yield start
 
 
 @pytest.fixture(scope="module")

@@ -2,33 +2,16 @@
 
 import re
 import time
-from contextlib import ExitStack
 
 import pytest
 
 from tests.faults.crowd import assert_unavailable
 from tests.faults.database import connect, rows
-from tests.faults.forked import ForkedServer, cardtable
+from tests.faults.forked import cardtable
 from tests.support.needs import wait_for
 from tests.support.postgres import PostgresServer, pgbouncer
-from tests.support.servers import http_client
 
 WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
-
-
-@pytest.fixture
-def start_node(tmp_path):
-    """Gives a client of a new node, whose `server` is that node."""
-    with ExitStack() as stack:
-
-        def start(database, **options):
-            log = tmp_path / f"{len(list(tmp_path.iterdir()))}.log"
-            server = stack.enter_context(ForkedServer(database, log, **options))
-            http = stack.enter_context(http_client(server.url))
-            http.server = server
-            return http
-
-        yield start
 
 
 def create(http, **body):
@@ -159,9 +142,15 @@ def test_a_pooler_in_transaction_mode_is_refused_and_left_as_it_was(postgres, st
     assert rows(database, "SELECT count(*) FROM log") == [(1,)]
 
 
+def test_an_at_sign_in_the_query_is_not_a_user(postgres, start_node):
+    name = postgres.new_database().rpartition("/")[2]
+    create(start_node(f"postgresql://127.0.0.1:{postgres.port}/{name}?user=postgres&application_name=a@b@c"))
+    names = f"SELECT DISTINCT application_name FROM pg_stat_activity WHERE datname = '{name}'"
+    assert rows(postgres.url(), names) == [("a@b@c",)]
+
+
 def test_a_name_that_the_database_s_encoding_lacks_is_refused_with_the_cause(postgres, start_node):
-    node = start_node(postgres.new_database("ENCODING LATIN1 TEMPLATE template0"), api_key="key")
-    node.headers["X-API-Key"] = "key"
+    node = start_node(postgres.new_database("ENCODING LATIN1 TEMPLATE template0"))
     assert "encoding is LATIN1" in node.server.log
     path = create(node)
     assert node.patch(f"{path}/seats/A", json={"name": "Zoë"}).json()["seats"][0]["name"] == "Zoë"
@@ -171,3 +160,4 @@ def test_a_name_that_the_database_s_encoding_lacks_is_refused_with_the_cause(pos
     ]
     for answer in refusals:
         assert (answer.status_code, "LATIN1" in answer.text) == (422, True), answer.text
+    assert node.get("/v1/tables", params={"ref": "李"}).json()["tables"] == []

@@ -12,7 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DataError, IntegrityError
 
 from cardtable.store.bulk import incoming, pack
-from cardtable.store.connection import WriteConnection
+from cardtable.store.connection import DELETING, WriteConnection
 from cardtable.store.feed import Run, runs_of
 from cardtable.store.models import CHECKPOINTS, LOG, SUMMARIES
 from cardtable.store.rows import Append, Summary, checksum
@@ -119,9 +119,10 @@ def write(connection: Connection, appends: Sequence[Append]) -> None:
 
 
 def restore_summaries(writing: WriteConnection, summaries: Sequence[Summary]) -> None:
-    with writing.transaction([summary.table_id for summary in summaries]) as connection:
+    with writing.transaction([DELETING]) as connection:  # Or a table that is going would be listed again.
         statement = _upserts(connection.dialect.name).missing_summaries
-        connection.execute(statement, {"rows": _pack_summaries(summaries)})
+        for start in range(0, len(summaries), ROWS_A_PIECE):
+            connection.execute(statement, {"rows": _pack_summaries(summaries[start : start + ROWS_A_PIECE])})
 
 
 def pieces(append: Append) -> Iterator[Append]:

@@ -10,6 +10,9 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from cardtable.store.feed import Run
 
+# Locked like a table's id, by work that two nodes must not do at once.
+PROBING, DELETING = "probing", "deleting"
+
 
 class WriteConnection(ABC):
     """It is in autocommit mode, and threads take turns at it, a transaction each."""

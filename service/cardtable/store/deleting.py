@@ -6,14 +6,14 @@ from sqlalchemy import delete, insert, select, tuple_
 
 from cardtable.store import feed
 from cardtable.store.bulk import pack
-from cardtable.store.connection import WriteConnection
+from cardtable.store.connection import DELETING, WriteConnection
 from cardtable.store.models import CHECKPOINTS, FEED, HIDDEN, LOG, SUMMARIES
 from cardtable.store.statements import LATEST_OF
 
 
 def delete_tables(writing: WriteConnection, table_ids: Sequence[str], since: int | None) -> list[str]:
     """In one transaction. Gives those that existed, and had not changed after `since`."""
-    with writing.transaction(table_ids) as connection:
+    with writing.transaction([DELETING, *table_ids]) as connection:
         doomed = [
             table_id
             for table_id, version, _, written_at in connection.execute(

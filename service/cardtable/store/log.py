@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from cardtable.store import appending, deleting, feed, statements
 from cardtable.store.bulk import pack, unpack
-from cardtable.store.connection import WriteConnection
+from cardtable.store.connection import PROBING, WriteConnection
 from cardtable.store.errors import Damaged, storage_errors
 from cardtable.store.models import LOG, PROBES, SALTS, SUMMARIES
 from cardtable.store.rows import STATUSES, Append, FeedRow, Head, Listed, Loaded, Summary, checksum
@@ -79,14 +79,13 @@ class Store(ABC):
         self.delete(table_ids)
 
     def restore_summaries(self, summaries: Sequence[Summary]) -> None:
-        """Writes those that are missing or lack `seats`. Any other may be newer."""
+        """Writes, all or none, those that are missing or lack `seats`. Any other may be newer."""
         with storage_errors():
-            for some in _chunks(summaries):
-                appending.restore_summaries(self.writing, some)
+            appending.restore_summaries(self.writing, summaries)
 
     def probe(self, size: int) -> None:
         """Raises `StorageError` unless a write of this many bytes commits."""
-        with storage_errors(), self.writing.transaction([""]) as connection:
+        with storage_errors(), self.writing.transaction([PROBING]) as connection:
             # Writes nothing, but needs the same lock and permission as an append.
             connection.execute(insert(LOG).from_select(LOG.c.keys(), select(LOG).where(false())))
             connection.execute(delete(PROBES))
