@@ -88,6 +88,14 @@ class Driver:
         return [seat["score"] for seat in self.seats]
 
     @property
+    def places(self):
+        return [seat["place"] for seat in self.seats]
+
+    @property
+    def out(self):
+        return [seat["out"] for seat in self.seats]
+
+    @property
     def events(self):
         return " ".join(event["type"] for event in self.last["events"])
 

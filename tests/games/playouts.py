@@ -47,6 +47,8 @@ def unlisted_move(match, random):
     luck = random.random()
     if luck < 0.015:
         return {"type": "leave", "seat": random.choice((match.active or "A", random.choice(match.seats)))}
+    if luck < 0.05:
+        return {"type": "enter", "name": "Late"}
     return {"type": "uno"} if luck > 0.95 else None
 
 
@@ -74,13 +76,23 @@ def _play_out(game, random):
     return Playout(body, tables)
 
 
-def _random_body(game, random):
+def random_rules(game, random):
     schema = TypeAdapter(game.models.rules).json_schema()["properties"]
     rules = {name: _random_value(rule, random) for name, rule in schema.items()}
-    # Most rules that need a match or equal sides would otherwise be refused.
-    rules["teams"] = random.choice((0, 0, 2, 2, 3))
-    if rules.get("tally", "winner") != "winner":
-        rules |= {"play_on": False, "scoring": True, "target_score": random.choice((1, 30, 100))}
+    # Rules that exclude each other would otherwise make some of them rare.
+    rules["teams"] = random.choice((0, 0, 0, 0, 2, 2, 3))
+    if "tally" in rules:
+        rules["late_join"] = not rules["teams"] and random.random() < 0.6
+        rules["play_on"] = not rules["teams"] and random.random() < 0.35
+        if rules["play_on"] or random.random() < 0.3:
+            rules["tally"] = "winner"
+        elif rules["tally"] != "winner":
+            rules |= {"scoring": True, "target_score": random.choice((1, 30, 100))}
+    return rules
+
+
+def _random_body(game, random):
+    rules = random_rules(game, random)
     # Few kinds of card make twins, stacks and runs common; few cards make the supply run out.
     kinds = random.sample(game.labels.all, random.randint(1, len(game.labels.all)))
     for last in game.labels.all[-2:]:  # The wild cards are listed last.

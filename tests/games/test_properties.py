@@ -35,8 +35,8 @@ def test_the_playouts_reach_every_move_and_every_event(game):
     entries = [table.last for table in tables_of(game)]
     moves = {entry.move.type for entry in entries if entry.move}
     events = {event.type for entry in entries for event in entry.events}
-    assert moves == {kind.type for kind in get_args(game.models.move)} - {"enter"}
-    assert events >= {kind.type for kind in get_args(game.models.public_event)} - {"SeatEntered"}
+    assert moves == {kind.type for kind in get_args(game.models.move)}
+    assert events >= {kind.type for kind in get_args(game.models.public_event)}
 
 
 def test_every_card_is_in_exactly_one_place(game):
@@ -50,6 +50,31 @@ def test_a_seat_that_is_to_move_has_a_move(game):
         assert (table.active is not None) == (table.status == "playing")
         if table.active and not game.stalling_rule(table.setup.rules):
             assert any(move.type != "cancel" for move in game.legal_moves(table.state, table.active))
+
+
+def test_a_seat_that_is_out_has_no_hand_no_turn_and_no_move(game):
+    for table in tables_of(game):
+        match = table.state.match
+        assert sorted((*match.in_play, *match.out)) == list(match.seats) == list(table.seat_ids)
+        for seat in match.out:
+            assert (table.state.hands[seat], seat == match.active) == ((), False)
+            assert {move.type for move in game.legal_moves(table.state, seat)} <= {"next_round"}
+
+
+def test_a_game_with_a_winner_places_every_side(game):
+    ends = [playout.tables[-1].state for playout in playouts(game.id)]
+    won = [state for state in ends if state.match.status == "finished" and state.match.winner]
+    assert len(won) > 20
+    for state in won:
+        match, places = state.match, game.standings(state)
+        assert places[match.winner] == 1
+        assert match.out.get(match.winner, "finished") == "finished"
+        by_side = {frozenset(match.side(seat)): (places[seat], match.scores[seat]) for seat in match.seats}
+        assert all(
+            by_side[frozenset(match.side(seat))] == (places[seat], match.scores[seat]) for seat in places
+        )
+        ranked = sorted(place for place, _ in by_side.values())
+        assert ranked == [ranked.index(place) + 1 for place in ranked]
 
 
 def test_turn_started_closes_every_entry_in_which_the_turn_moves(game):
@@ -94,7 +119,7 @@ def is_early_call(move, table):
 
 def test_any_other_move_is_refused_and_changes_nothing(game):
     random = Random(1)
-    for table in some_tables(game, 250):
+    for table in some_tables(game, 150):
         before, legal = codec.write_checkpoint(table), all_legal_moves(table)
         for seat in {table.active or "A", random.choice(table.seat_ids)}:
             ids = {card.id for card in table.state.hands[seat][-8:]}

@@ -22,6 +22,8 @@ def open_in_uno(before, after, move, seat):
     shown = [*after.discard, *after.hands.get(seat, ())]
     if after.match.status != "playing":
         shown += [card for hand in after.hands.values() for card in hand]
+    if move and seat in before.match.in_play and after.match.out.get(seat) == "eliminated":
+        shown += after.supply  # It saw the last penalty that it drew, before its hand was put away.
     if move and (move.type, move.seat) == ("challenge", seat):
         shown += before.penalty.evidence.cards
     return {card.id for card in shown}

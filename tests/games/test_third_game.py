@@ -54,6 +54,21 @@ def test_it_has_positions_and_matches(serve):
         assert (match["round"], match["active"], match["seats"][0]["score"]) == (2, "B", 1)
 
 
+def test_it_has_partners_leaving_and_places(serve):
+    moves = [{"type": "play", "card": 2}, {"type": "play", "card": 9}, {"type": "leave", "seat": "B"}]
+    moves += [{"type": "play", "card": 5}, {"type": "leave"}]
+    body = {"preset": "highcard", "access": "open", "seats": 4, "rules": {"teams": 2, "hand_size": 1}}
+    with serve() as http:
+        body |= {"deck": [2, 9, 5, 3]}
+        left = http.post("/v1/tables", json=body | {"moves": moves}).json()
+        played = http.post(
+            "/v1/tables", json=body | {"moves": [*moves[:-1], {"type": "play", "card": 3}]}
+        ).json()
+    for table, winner, points in ((left, "A", 0), (played, "C", 1)):
+        assert (table["winner"], table["conservation"]["ok"]) == (winner, True)
+        assert [(seat["place"], seat["score"]) for seat in table["seats"]] == [(1, points), (2, 0)] * 2
+
+
 def test_it_is_listed_and_documented(serve):
     with serve() as http:
         assert "highcard" in [preset["game"] for preset in http.get("/v1/presets").json()["presets"]]

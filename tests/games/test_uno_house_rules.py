@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.games.driver import uno
+from tests.games.driver import Driver, cards, labels, uno
 
 
 @pytest.mark.parametrize(
@@ -122,3 +122,29 @@ def test_a_seven_that_jumps_in_needs_its_target():
     table = uno(A="Blue 1", B="Red 7, Blue 2", top="Red 7", jump_in=True, seven_zero=True)
     assert table.legal == ["A draw", "B play red-7-1 A"]
     assert table.refusal("play", "Red 7", seat="B") == "TargetRequired"
+
+
+@pytest.mark.parametrize(
+    ("rest", "top", "supply"),
+    [
+        ("Blue Skip, Wild, Green 5, Green 2", "Green 5", "Green 2, Blue Skip, Wild"),
+        ("Wild Draw Four, Blue Skip, Wild", "Blue Skip", "Wild, Wild Draw Four"),
+    ],
+)
+def test_only_a_number_opens_if_there_is_one(rest, top, supply):
+    table = Driver("uno", seats=2, rules={"hand_size": 1, "opening": "number"}, deck=cards(f"r1, r2, {rest}"))
+    assert (labels(table.discard), labels(table.supply)) == (top, supply)
+
+
+def test_a_last_card_must_be_a_number_also_as_an_answer_or_a_jump_in():
+    hands = {"A": "Red Draw Two, Red 1, Red 2", "B": "Blue Draw Two", "C": "Red Draw Two"}
+    table = uno(**hands, last_card="number", stacking="same", jump_in=True, must_play=True)
+    table.play("Red Draw Two")
+    assert (table.refusal("play", "Blue Draw Two"), table.legal) == ("LastCardMustBeNumber", ["B draw"])
+    table.move("draw")
+    assert (table.refusal("play", "Red Draw Two"), table.legal) == ("LastCardMustBeNumber", ["C draw"])
+    twin = uno(A="Red 1", B="Red Skip", top="Red Skip", last_card="number", jump_in=True)
+    assert twin.refusal("play", "Red Skip", seat="B") == "LastCardMustBeNumber"
+    assert (
+        uno(A="Blue Skip", B="Red 1", last_card="number").refusal("play", "Blue Skip") == "CardDoesNotMatch"
+    )

@@ -156,3 +156,31 @@ def test_a_penalty_of_nought_turns_calling_off():
     assert table.exposed is None
     assert table.refusal("uno", seat="A") == table.refusal("catch") == "MoveNotAvailable"
     assert uno(A="Red 1, Red 2", B="Red 3", uno_penalty=0).legal[0] == "A play red-1-1"
+
+
+def test_an_early_call_is_made_once_and_counts_for_a_wild_card_that_was_taken_back():
+    table = uno(A="Wild, Red 2", B="Blue 1, Blue 2")
+    assert ("A uno" in table.legal, table.refusal("uno", seat="B")) == (False, "MoveNotAvailable")
+    table.move("uno")
+    assert (table.events, table.refusal("uno")) == ("UnoCalled", "MoveNotAvailable")
+    table.play("Wild")
+    table.move("cancel")
+    table.play("Wild", color="red")
+    assert table.exposed is None
+
+
+def test_an_early_call_leaves_another_seat_exposed_and_lapses_with_a_draw():
+    table = uno(A="Red 1, Green 2", B="Red 3, Red 4", supply="Red 6, Blue 9, Blue 9")
+    table.play("Red 1")
+    table.move("uno")
+    assert table.exposed == "A"
+    table.move("draw")
+    table.play("Red 6")
+    table.move("draw")
+    table.play("Red 3")
+    assert table.exposed == "B"
+
+
+def test_there_is_no_early_call_with_more_cards_or_without_a_penalty():
+    assert uno(A="Red 1, Red 2, Red 3", B="Blue 1").refusal("uno") == "MoveNotAvailable"
+    assert uno(A="Red 1, Red 2", B="Blue 1", uno_penalty=0).refusal("uno") == "MoveNotAvailable"

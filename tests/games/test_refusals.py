@@ -1,0 +1,70 @@
+"""Cards as programs write them in a move, and the facts that a refusal gives."""
+
+import pytest
+
+from tests.games.driver import Driver, skipbo, uno
+
+
+def test_rlcards_wild_cards_name_their_colour_unless_the_move_does():
+    table = uno(A="Wild Draw Four, Wild, Green 1", B="Blue 1")
+    table.play("b-wild_draw_4")
+    assert (table.color, table.last["move"]["color"]) == ("blue", "blue")
+    table.play("r-wild", color="green")
+    assert table.color == "green"
+
+
+def test_an_id_wins_over_a_label():
+    hand = [{"id": "r5", "label": "Red 9"}, {"id": "b-wild", "label": "Wild"}, "Red 5"]
+    table = Driver("uno", position={"hands": {"A": hand, "B": ["Red 1", "Red 2"]}, "discard": ["Red 1"]})
+    table.play("b-wild")
+    table.move("cancel")
+    table.play("r5")
+    assert table.discard["top"]["label"] == "Red 9"
+
+
+@pytest.mark.parametrize(
+    ("text", "suggestion"), [("rde 5", "Red 5"), ("wlid", "Wild"), ("blue-1-7", "Blue 1")]
+)
+def test_a_card_that_cannot_be_read_is_called_so(text, suggestion):
+    error = uno(A="Red 5", B="Blue 1").error("play", text)
+    assert (error.code, error.extra["params"]) == ("CardNotInHand", {"seat": "A", "suggestion": suggestion})
+    assert error.detail.startswith("That card could not be read")
+    assert error.detail.endswith(f"Did you mean '{suggestion}'?")
+
+
+@pytest.mark.parametrize("text", ["", "{seat}", "?" * 100_000, 13])
+def test_any_unreadable_card_keeps_its_code_and_is_not_repeated(text):
+    error = skipbo(A="1").error("play", text, pile=0)
+    assert (error.code, "could not be read" in error.detail, len(error.detail) < 200) == (
+        "CardNotAvailable",
+        True,
+        True,
+    )
+
+
+def test_params_are_the_facts_of_the_sentence_with_seats_as_letters():
+    position = {
+        "hands": {"A": ["Blue 1", "Wild Draw Four", "Red Draw Two"], "B": ["Red 1"]},
+        "discard": ["Red Skip"],
+    }
+    table = Driver(
+        "uno", seats=[{"name": "{card}"}, {"name": "Bo"}], position=position, rules={"refill": False}
+    )
+    errors = [table.error("play", card) for card in ("b1", "w4", "r+2", "g1")] + [
+        table.error("draw", seat="B")
+    ]
+    assert [(error.detail, error.extra["params"]) for error in errors] == [
+        (
+            "Blue 1 matches neither the colour Red nor the value Skip.",
+            {"card": "Blue 1", "color": "red", "value": "skip"},
+        ),
+        ("A Wild Draw Four may not be played while {card} holds a red card.", {"seat": "A", "color": "red"}),
+        (
+            "Red Draw Two needs 2 cards from the supply, which holds 0 and is not refilled.",
+            {"card": "Red Draw Two", "count": 2, "supply": 0},
+        ),
+        ("That card is not in {card}'s hand.", {"seat": "A"}),
+        ("It is {card}'s turn, not Bo's.", {"seat": "B", "active": "A"}),
+    ]
+    assert table.error("next_round").extra["params"] == {"status": "playing"}
+    assert skipbo(A="5", builds=[2]).error("play", 5, pile=0).extra["params"] == {"card": "5", "next": 3}

@@ -1,0 +1,39 @@
+"""A seed and the built-in bots give the games that they gave in the first release."""
+
+from hashlib import sha256
+
+import pytest
+
+from cardtable.games.bots import bot_move
+from cardtable.games.registry import GAMES
+from cardtable.games.shuffle import Dice
+from cardtable.games.step import Setup
+
+PARTY = {"stacking": "up", "seven_zero": True, "jump_in": True, "wild_draw_four": "challenge"}
+DIGESTS = [
+    ("uno", {"target_score": 100}, "AB", "b01af24ac1c04bd1"),
+    ("uno", {"target_score": 0, "draw": "until_playable", "must_play": True}, "ABCD", "a9ffad0ea7ede4d5"),
+    ("uno", {"target_score": 0, **PARTY}, "ABCDE", "05e4aa0331983935"),
+    ("skipbo", {"stock_size": 3, "target_score": 40}, "ABC", "376f14cd192a9c06"),
+]
+
+
+def digest(game_id, rules, seats):
+    """Of ten games: every list of legal moves, every move made, and the scores."""
+    game, course = GAMES[game_id], []
+    rules = game.models.rules(**rules)
+    for seed in map(str, range(10)):
+        setup, dice = Setup(rules, seed, game.cards(rules, None)), Dice(seed, "bots")
+        state = game.start(setup, tuple(seats), "A").state
+        while state.match.status != "finished":
+            seat = state.match.active or "A"
+            move = bot_move(game, "random" if seat == "B" else "smart", state, seat, dice)
+            course.append((game.legal_moves(state, seat), move))
+            state = game.decide(setup, state, move).state
+        course.append(dict(state.match.scores))
+    return sha256(repr(course).encode()).hexdigest()[:16]
+
+
+@pytest.mark.parametrize(("game_id", "rules", "seats", "expected"), DIGESTS)
+def test_the_games_are_those_of_the_first_release(game_id, rules, seats, expected):
+    assert digest(game_id, rules, seats) == expected
