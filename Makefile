@@ -41,5 +41,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,postgres]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,postgres,learning]'
 	touch $@ .venv/.runtime

@@ -58,7 +58,8 @@ def signature(function):
 def test_the_public_names():
     assert cardtable.__all__ == [
         *("AsyncClient", "AsyncTable", "CardtableError", "Client", "Move", "Result"),
-        *("SkipBoSnapshot", "Snapshot", "Table", "UnoSnapshot", "create_app", "play"),
+        *("SkipBoSnapshot", "Snapshot", "State", "Table", "UnoSnapshot"),
+        *("create_app", "deal", "env", "play", "sample", "smart"),
     ]
     assert all(getattr(cardtable, name) and name in dir(cardtable) for name in cardtable.__all__)
     assert not hasattr(cardtable, "Refused")

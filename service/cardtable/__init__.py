@@ -14,10 +14,15 @@ __all__ = [
     "Result",
     "SkipBoSnapshot",
     "Snapshot",
+    "State",
     "Table",
     "UnoSnapshot",
     "create_app",
+    "deal",
+    "env",
     "play",
+    "sample",
+    "smart",
 ]
 
 if TYPE_CHECKING:
@@ -26,7 +31,11 @@ if TYPE_CHECKING:
     from cardtable.client.errors import CardtableError
     from cardtable.client.shapes import SkipBoSnapshot, Snapshot, UnoSnapshot
     from cardtable.games.moves import Move
+    from cardtable.local.learning import env
     from cardtable.local.playing import Result, play
+    from cardtable.local.sampling import sample
+    from cardtable.local.smart import smart
+    from cardtable.local.state import State, deal
 else:
     # Loaded on first use, as the server and every command import this package too.
     _HOMES = {
@@ -35,14 +44,19 @@ else:
         "client.errors": ("CardtableError",),
         "client.shapes": ("SkipBoSnapshot", "Snapshot", "UnoSnapshot"),
         "games.moves": ("Move",),
+        "local.learning": ("env",),
         "local.playing": ("Result", "play"),
+        "local.sampling": ("sample",),
+        "local.smart": ("smart",),
+        "local.state": ("State", "deal"),
     }
 
     def __getattr__(name):
         for home, names in _HOMES.items():
             if name in names:
-                return getattr(import_module(f"cardtable.{home}"), name)
+                globals()[name] = getattr(import_module(f"cardtable.{home}"), name)
+                return globals()[name]
         raise AttributeError(f"module 'cardtable' has no attribute {name!r}")
 
     def __dir__():
-        return [*globals(), *__all__]
+        return {*globals(), *__all__}

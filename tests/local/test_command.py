@@ -48,6 +48,16 @@ def spins(snapshot):
             sum(range(1000))
         except Exception:
             pass
+
+class Watchful:
+    def observe(self, snapshot):
+        if snapshot.status == "finished":
+            raise ValueError("the end")
+
+    def __call__(self, snapshot):
+        return snapshot.legal_moves[0]
+
+watchful = Watchful()
 """
 
 
@@ -103,6 +113,14 @@ def test_results_and_records_do_not_depend_on_the_number_of_processes(tmp_path):
         assert player["interval"][0] <= player["win_rate"] <= player["interval"][1]
 
 
+def test_partners_win_together():
+    done = run("uno-partners --games 8 --player smart,careless,smart,careless --rule target_score=0 --jobs 1")
+    rows = re.findall(r"(\w+) \(team (\d)\) +(\d+)", done.stdout)
+    assert [row[:2] for row in rows] == [("smart", "1"), ("careless", "2")] * 2
+    assert rows[:2] == rows[2:]
+    assert int(rows[0][2]) + int(rows[1][2]) == 8
+
+
 @pytest.mark.parametrize(
     ("strategy", "line"),
     [
@@ -111,6 +129,7 @@ def test_results_and_records_do_not_depend_on_the_number_of_processes(tmp_path):
             "cheat",
             'ours:cheat in seat A, at version 0 of the game with seed \'s/0\', chose {"type": "pass"}.',
         ),
+        ("watchful", "In the game with seed 's/0', ours:watchful.observe raised ValueError: the end"),
         ("dies", "The process that played the game with seed 's/0' died."),
     ],
 )
@@ -140,7 +159,11 @@ def test_a_strategy_that_cannot_answer_is_described(name, cause):
     ("preset", "options", "cause"),
     [
         ("skipo", {}, "Did you mean 'skipbo'?"),
-        ("uno", {"player": ["mine"]}, "'mine' is not a player: use random, smart or module:function"),
+        (
+            "uno",
+            {"player": ["mine"]},
+            "'mine' is not a player: use random, smart, careless or module:function",
+        ),
         ("skipbo", {"player": ["smart"] * 7}, "2 to 6 seats, not 7"),
         ("uno", {"rule": ["stacking"]}, "write NAME=VALUE"),
         ("uno", {"rule": ["stackin=same"]}, "Did you mean 'stacking'?"),

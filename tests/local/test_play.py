@@ -116,8 +116,8 @@ def test_a_game_that_never_gets_on_is_closed(monkeypatch):
         ("unno", ["smart"] * 2, {}, "Did you mean 'uno'?"),
         ("uno", ["smart"], {}, "2 to 10 seats, not 1"),
         ("uno", "smart", {}, "players: It must be a list"),
-        ("uno", ["smart", "clever"], {}, "'clever' is not random, smart or a function"),
-        ("uno", ["smart", None], {}, "is not random, smart or a function"),
+        ("uno", ["smart", "clever"], {}, "'clever' is not random, smart, careless or a function"),
+        ("uno", ["smart", None], {}, "is not random, smart, careless or a function"),
         ("uno", ["smart"] * 2, {"seats": 3}, "one seat for each of 2 players"),
         ("uno", ["smart"] * 2, {"rule": {}}, "Did you mean 'rules'?"),
         ("inspector", [first_move] * 3, {}, "rules.draw: Under this rule a seat can get stuck. Give"),
@@ -135,3 +135,47 @@ def test_the_intervals_ends_are_where_the_score_test_just_rejects(wins, games):
     assert 0 <= low < high <= 1
     for rate in (low, high):
         assert (wins / games - rate) ** 2 == pytest.approx(1.959964**2 * rate * (1 - rate) / games, abs=1e-6)
+
+
+class Observer:
+    def __init__(self):
+        self.seen = []
+
+    def observe(self, snapshot):
+        self.seen.append(snapshot)
+
+    def __call__(self, snapshot):
+        assert snapshot == self.seen[-1]
+        return first_move(snapshot)
+
+
+def test_an_observer_is_shown_its_seats_view_of_every_version():
+    observer = Observer()
+    result = play("uno-quick", ["smart", observer], seed=2, moves=[{"type": "draw"}])
+    *during, last = observer.seen
+    assert [seen.version for seen in observer.seen] == list(range(result.snapshot.version + 1))
+    assert {(seen.you, seen.state.supply.cards, seen.state.hands["A"].cards) for seen in during} == {
+        ("B", None, None)
+    }
+    assert (last.you, last.status, last.state) == ("B", "finished", result.snapshot.state)
+
+
+def test_the_others_finish_the_match_of_a_strategy_that_leaves():
+    players = [lambda snapshot: {"type": "leave"}, first_move, "careless"]
+    result = play("uno", players, seed=1, rules={"target_score": 200})
+    assert (result.snapshot.seats[0].out, result.snapshot.seats[0].place) == ("left", 3)
+    assert {move["seat"] for move in result.record["moves"] if move["type"] == "next_round"} == {"B"}
+
+
+def test_a_presets_timers_do_not_act():
+    result = play("uno-chat", ["random", first_move, "careless"], seed=1)
+    assert (result.snapshot.turn_seconds, result.snapshot.idle_seconds) == (None, None)
+    assert sorted(seat.place for seat in result.snapshot.seats) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("late", ["smart", first_move])
+def test_a_seat_that_a_record_enters_needs_a_player(late):
+    start = {"preset": "uno-chat", "seats": 2, "seed": 1, "moves": [{"type": "enter", "name": "Eve"}]}
+    assert play(players=["smart", "random", late], **start).snapshot.seats[2].place
+    with pytest.raises(CardtableError, match="The game has 3 seats, with any that its moves enter"):
+        play(players=["smart", "random"], **start)

@@ -1,7 +1,6 @@
 """`cardtable simulate`: many games with no server, and who won them."""
 
 import json
-import os
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
@@ -21,7 +20,7 @@ _INTERRUPTED = 130
 _DAY_SECONDS = 86_400
 _MOST_JOBS = 256
 _PLAYER_HELP = (
-    "random, smart or module:function; repeat it for each seat. A lone player meets smart bots. "
+    "random, smart, careless or module:function; repeat it for each seat. A lone player meets smart bots. "
     "With none, smart meets random bots."
 )
 
@@ -57,10 +56,8 @@ def simulate(
     from cardtable.local.tally import Tally
     from cardtable.local.workers import play_series, usable_cores
 
-    folder = os.environ.get("CARDTABLE_PRESETS", "").strip()
     typed = Series(
         preset=preset,
-        preset_folder=Path(folder) if folder else None,
         players=tuple(player or ()),
         rules={},
         games=games,
@@ -115,13 +112,14 @@ def _saving(outcomes: Iterable["Outcome"], path: Path) -> Generator["Outcome", N
 
 def _as_text(report: dict[str, Any]) -> Iterator[str]:
     games, players = report["games"], report["players"]
-    width = max(len(name) for name in ("Player", *(player["name"] for player in players)))
+    names = [player["name"] + f" (team {player['team']})" * bool(player["team"]) for player in players]
+    width = max(map(len, ("Player", *names)))
     played = f"{games:,} game{'s' * (games != 1)} of {report['preset']}"
     yield f"{played}, seed {report['seed']}, {report['moves'] / games:,.0f} moves a game\n"
     yield f"{'Player':<{width}}  {'Wins':>9}  Win rate      95% interval"
-    for player in players:
+    for name, player in zip(names, players, strict=True):
         low, high = player["interval"]
         rates = f"{player['win_rate']:8.1%}  {low:6.1%} to {high:6.1%}"
-        yield f"{player['name']:<{width}}  {player['wins']:9,}  {rates}"
+        yield f"{name:<{width}}  {player['wins']:9,}  {rates}"
     if report["blocked"] or report["closed"]:
         yield f"\nNo winner: {report['blocked']:,} blocked, {report['closed']:,} closed as too long."

@@ -12,10 +12,12 @@ from cardtable.games.model import Seat, Viewer
 from cardtable.games.models import Hands, Models
 from cardtable.games.moves import Move
 from cardtable.games.objections import Objection, not_available
+from cardtable.games.piles import Hand, Pile
 from cardtable.games.rounds import turn_of
 from cardtable.games.shuffle import Dice
 from cardtable.games.state import evolve_shared
 from cardtable.games.step import S, Step
+from cardtable.games.unseen import Unseen
 from cardtable.input.cards import CardNamer, Labels
 
 _SHARED_EVENTS = {kind.type for kind in get_args(events.SharedEvent)}
@@ -146,6 +148,16 @@ class Definition(ABC, Generic[S]):
     def tell(self, event: Any, names: events.Names) -> str:
         is_shared = event.type in _SHARED_EVENTS or event.type in _OPTIONAL_EVENTS
         return events.tell_shared(event, names) if is_shared else f"{event.type}."
+
+    # Sampling, which only `cardtable.sample` needs.
+
+    def places_shown(self, view: Any) -> Sequence[Hand[Any] | Pile[Any]]:
+        """Every hand and pile of a view."""
+        raise NotImplementedError
+
+    def imagine(self, match: Match, rules: Any, view: Any, unseen: Unseen[Any], events: Sequence[Any]) -> S:
+        """A state that gives this view. `events` are the last move's, as the viewer saw them."""
+        raise NotImplementedError
 
     # Bots. They choose among a seat's legal moves from its view and the match, which is all public.
 

@@ -5,22 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from cardtable.catalog import BadPreset, load_catalog
 from cardtable.client.errors import invalid_request
 from cardtable.errors import Refused
 from cardtable.input.spelling import quote, squash
+from cardtable.local.dealing import current_presets
 from cardtable.local.playing import BOTS
-from cardtable.local.series import Series, deal
+from cardtable.local.series import Series, set_up_game
 from cardtable.tables.presets import find_preset
 
 
 def read_series(typed: Series, rules: Sequence[str]) -> Series:
     """Fills in the defaults and the canonical spellings, or raises `CardtableError`."""
     try:
-        presets = load_catalog(typed.preset_folder).presets
-        preset = find_preset(presets, typed.preset)
-    except BadPreset as error:
-        raise invalid_request(str(error)) from None
+        preset = find_preset(current_presets(), typed.preset)
     except Refused as refused:
         raise invalid_request(refused.detail) from None
     players = [_read_player(name) for name in _split(typed.players)]
@@ -35,7 +32,7 @@ def read_series(typed: Series, rules: Sequence[str]) -> Series:
         seed=typed.seed or secrets.token_hex(4),
     )
     # The last game has the longest seed.
-    table = deal(series, presets, ["smart"] * len(players), series.games - 1)[0]
+    table = set_up_game(series, ["smart"] * len(players), series.games - 1)[0]
     return replace(series, rules=vars(table.charter.rules))
 
 

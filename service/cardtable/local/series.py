@@ -2,16 +2,13 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from cardtable.catalog import load_catalog
 from cardtable.client.shapes import Strategy
 from cardtable.games.immutable import frozen
 from cardtable.input.names import LONGEST_NAME
-from cardtable.local.playing import BOTS, play_out, set_up, winner_of, write_record
+from cardtable.local.playing import BOTS, play_out, set_up, write_record
 from cardtable.local.strategies import StrategyFailed, load_strategy
-from cardtable.tables.presets import Presets
 from cardtable.tables.table import Table
 
 T = TypeVar("T")
@@ -20,7 +17,6 @@ T = TypeVar("T")
 @frozen
 class Series:
     preset: str
-    preset_folder: Path | None
     players: tuple[str, ...]  # A bot's name, or `module:function`.
     rules: Mapping[str, Any]
     games: int
@@ -33,7 +29,7 @@ class Series:
 
 
 class Outcome(NamedTuple):
-    winner: int | None  # An index into the players.
+    winners: tuple[int, ...]  # The winning side, as indexes into the players.
     moves: int
     closed: bool
     record: str | None
@@ -44,23 +40,23 @@ def _seated(players: Sequence[T], number: int) -> list[T]:
     return [players[(seat - number) % len(players)] for seat in range(len(players))]
 
 
-def deal(series: Series, presets: Presets, players: Sequence[str | Strategy], number: int) -> list[Table]:
+def set_up_game(series: Series, players: Sequence[str | Strategy], number: int) -> list[Table]:
     seats = [{"name": name[-LONGEST_NAME:]} for name in _seated(series.players, number)]
     fields = {"seats": seats, "rules": series.rules, "seed": series.seed_of(number)}
-    return set_up(presets, series.preset, _seated(players, number), fields)
+    return set_up(series.preset, _seated(players, number), fields)
 
 
 def play_games(series: Series, numbers: Iterable[int]) -> Iterator[Outcome]:
     """For a process of its own: it imports the strategies, and seeds the `random` module for them."""
-    presets = load_catalog(series.preset_folder).presets
     random.seed(series.seed)
     players = [name if name in BOTS else load_strategy(name, series.move_seconds) for name in series.players]
     for number in numbers:
         random.seed(series.seed_of(number))
         try:
-            table, moves = play_out(deal(series, presets, players, number), _seated(players, number))
+            table, moves = play_out(set_up_game(series, players, number), _seated(players, number))
         except StrategyFailed as failure:
             raise StrategyFailed(f"In the game with seed {series.seed_of(number)!r}, {failure}") from None
         indexes = dict(zip(table.seat_ids, _seated(range(len(players)), number), strict=True))
         record = write_record(table, moves) if series.keeps_records else None
-        yield Outcome(indexes.get(winner_of(table) or ""), len(moves), table.closed, record)
+        side = table.state.match.side(table.winner) if table.winner else ()
+        yield Outcome(tuple(indexes[seat] for seat in side), len(moves), table.closed, record)

@@ -2,14 +2,14 @@
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any, NoReturn
 
-from cardtable.client.shapes import AnyMove, Strategy
+from cardtable.client.shapes import Strategy
 
 
 class StrategyFailed(Exception):
@@ -39,15 +39,23 @@ def load_strategy(name: str, seconds: float) -> Strategy:
     if not callable(function):
         raise StrategyFailed(f"{source or module_name} has no function '{function_name}'.")
 
-    def guarded(snapshot: Any) -> AnyMove:
+    guarded = _guarded(function, name, module_name, seconds)
+    if callable(observe := getattr(function, "observe", None)):
+        vars(guarded)["observe"] = _guarded(observe, f"{name}.observe", module_name, seconds)
+    return guarded
+
+
+def _guarded(
+    function: Callable[[Any], Any], name: str, module_name: str, seconds: float
+) -> Callable[[Any], Any]:
+    def guarded(snapshot: Any) -> Any:
         try:
             with _time_limit(seconds):
-                move: AnyMove = function(snapshot)
+                return function(snapshot)
         except _TimeIsUp:
             raise StrategyFailed(f"{name} took more than {seconds:g} s for a move. See --timeout.") from None
         except (Exception, SystemExit) as error:
             raise StrategyFailed(f"{name} raised {_describe(error, module_name)}") from None
-        return move
 
     return guarded
 

@@ -20,13 +20,15 @@ def wilson_interval(wins: int, games: int) -> tuple[float, float]:
 class Tally:
     def __init__(self, series: Series) -> None:
         self._series = series
-        self._wins = Counter[int | None]()
+        self._wins = Counter[int]()
         self._moves = 0
+        self._blocked = 0
         self._closed = 0
         self.games = 0
 
     def add(self, outcome: Outcome) -> None:
-        self._wins[outcome.winner] += 1
+        self._wins.update(outcome.winners)
+        self._blocked += not (outcome.winners or outcome.closed)
         self._moves += outcome.moves
         self._closed += outcome.closed
         self.games += 1
@@ -40,11 +42,18 @@ class Tally:
             "seed": series.seed,
             "games": self.games,
             "moves": self._moves,
-            "blocked": self._wins[None] - self._closed,
+            "blocked": self._blocked,
             "closed": self._closed,
-            "players": [self._standing(name, self._wins[index]) for index, name in enumerate(series.players)],
+            "players": [self._standing(index, name) for index, name in enumerate(series.players)],
         }
 
-    def _standing(self, name: str, wins: int) -> dict[str, Any]:
+    def _standing(self, index: int, name: str) -> dict[str, Any]:
+        wins, teams = self._wins[index], self._series.rules["teams"]
         interval = [round(bound, 6) for bound in wilson_interval(wins, self.games)]
-        return {"name": name, "wins": wins, "win_rate": round(wins / self.games, 6), "interval": interval}
+        return {
+            "name": name,
+            "team": index % teams + 1 if teams else None,
+            "wins": wins,
+            "win_rate": round(wins / self.games, 6),
+            "interval": interval,
+        }

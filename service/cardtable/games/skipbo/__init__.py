@@ -2,7 +2,19 @@
 
 from cardtable.games.game import Game
 from cardtable.games.models import Models
-from cardtable.games.skipbo import bot, candidates, cards, checks, effects, opening, rules, state, story, view
+from cardtable.games.skipbo import (
+    bot,
+    candidates,
+    cards,
+    checks,
+    effects,
+    opening,
+    rules,
+    sampling,
+    state,
+    story,
+    view,
+)
 from cardtable.games.skipbo.events import SkipBoEvent, SkipBoPublicEvent
 from cardtable.games.skipbo.moves import SkipBoMove
 
@@ -47,5 +59,8 @@ class SkipBo(Game[state.SkipBoState]):
     show = staticmethod(view.show)
     view = staticmethod(view.view)
     tell = staticmethod(story.tell)
+
+    places_shown = staticmethod(sampling.places_shown)
+    imagine = staticmethod(sampling.imagine)
 
     smart_move = staticmethod(bot.smart)

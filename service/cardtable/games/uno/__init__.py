@@ -10,6 +10,7 @@ from cardtable.games.uno import (
     effects,
     opening,
     rules,
+    sampling,
     scoring,
     seating,
     state,
@@ -68,6 +69,9 @@ class Uno(Game[state.UnoState]):
     show_move = staticmethod(view.show_move)
     view = staticmethod(view.view)
     tell = staticmethod(story.tell)
+
+    places_shown = staticmethod(sampling.places_shown)
+    imagine = staticmethod(sampling.imagine)
 
     random_move = staticmethod(bot.random)
     smart_move = staticmethod(bot.smart)

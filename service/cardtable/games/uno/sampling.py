@@ -1,0 +1,93 @@
+"""A state that fits a view. Its hidden cards are drawn at random, as far as what is pending allows."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from cardtable.games.match import Match
+from cardtable.games.model import Seat
+from cardtable.games.piles import Hand, Pile, without
+from cardtable.games.uno.actions import WILD_DRAW_FOUR
+from cardtable.games.uno.cards import COLORS, UnoCard
+from cardtable.games.uno.checks import check_card
+from cardtable.games.uno.events import EvidenceKept
+from cardtable.games.uno.rules import UnoRules
+from cardtable.games.uno.state import Cards, Penalty, PendingWild, UnoState
+from cardtable.games.uno.view import PendingColor, PendingDrawn, PendingPenalty, UnoView
+from cardtable.games.unseen import Shuffle, Unseen
+
+
+def places_shown(view: UnoView) -> list[Hand[UnoCard] | Pile[UnoCard]]:
+    return [*view.hands.values(), view.discard, view.supply]
+
+
+def imagine(
+    match: Match, rules: UnoRules, view: UnoView, unseen: Unseen[UnoCard], events: Sequence[Any]
+) -> UnoState:
+    wild = view.pending if isinstance(view.pending, PendingColor) else None
+    beneath = view.suspended if wild else view.pending
+    hidden = tuple(unseen.cards)
+    state = UnoState(
+        match,
+        rules,
+        hands={seat: unseen.hand(hand) for seat, hand in view.hands.items()},
+        discard=unseen.pile(view.discard),
+        supply=unseen.pile(view.supply),
+        color=view.color,
+        direction=view.direction,
+        wild=PendingWild(wild.card) if wild else None,
+        drawn=beneath.card if isinstance(beneath, PendingDrawn) else None,
+        penalty=Penalty(beneath.count) if isinstance(beneath, PendingPenalty) else None,
+        exposed=view.exposed,
+    )
+    holds_wild, has_drawn = bool(wild and view.color), isinstance(beneath, PendingDrawn)
+    if match.active and view.hands[match.active].cards is None and (holds_wild or has_drawn):
+        hand = _hand_ending_in_play(state, match.active, hidden, holds_wild, unseen.shuffled)
+        rest = Unseen([card for card in hidden if card not in hand], unseen.shuffled)
+        state = state._replace(
+            hands={
+                seat: hand if seat == match.active else rest.hand(held) for seat, held in view.hands.items()
+            },
+            supply=rest.pile(view.supply),
+            wild=PendingWild(hand[-1]) if holds_wild else None,
+            drawn=hand[-1] if has_drawn else None,
+        )
+    if state.penalty and view.offender:
+        evidence = _evidence(state, view.offender, events, unseen.shuffled)
+        state = state._replace(penalty=state.penalty._replace(evidence=evidence))
+    return state
+
+
+def _hand_ending_in_play(
+    state: UnoState, seat: Seat, hidden: Cards, is_wild: bool, shuffled: Shuffle
+) -> Cards:
+    """Another seat's hand, whose newest card is the one that it has drawn or is naming a colour for."""
+    hand = state.hands[seat]
+    for hand in _hands_to_try(state, len(state.hands[seat]), hidden, is_wild, shuffled):
+        if check_card(state._replace(hands={**state.hands, seat: hand}), seat, hand[-1]) is None:
+            break
+    # If none can be played, a seat has entered since, and the supply no longer covers the card's penalty.
+    return hand
+
+
+def _hands_to_try(
+    state: UnoState, size: int, hidden: Cards, is_wild: bool, shuffled: Shuffle
+) -> Iterator[Cards]:
+    """At random first, and then with as little of the table's colour as a strict Wild Draw Four may need."""
+    choices = [card for card in hidden if card.color is None or not is_wild]
+    for shuns_color in (False, True):
+        for card in shuffled(choices):
+            others = shuffled(without(hidden, card))
+            if shuns_color:
+                others.sort(key=lambda other: other.color == state.color)
+            yield (*others[: size - 1], card)
+
+
+def _evidence(state: UnoState, offender: Seat, events: Sequence[Any], shuffled: Shuffle) -> EvidenceKept:
+    """The Wild Draw Four was a bluff if the hand that is dealt here makes it one."""
+    hand = state.hands[offender]
+    if any(event.type == "UnoCaught" and event.seat == offender for event in events):
+        hand = hand[:1]  # The others were drawn since.
+    # The colour before it does not show if it lies on another wild card, or on none since a refill.
+    color = next((card.color for card in state.discard[1:2]), None) or shuffled(COLORS)[0]
+    before = state._replace(hands={offender: hand}, color=color, penalty=None)
+    return EvidenceKept(offender=offender, guilty=WILD_DRAW_FOUR.is_unfair(before, offender), cards=hand)

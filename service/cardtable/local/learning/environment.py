@@ -1,0 +1,200 @@
+"""A game behind PettingZoo's AEC interface. The agents are the seats, and the active one acts."""
+
+import reprlib
+from array import array
+from collections.abc import Callable, Mapping
+from operator import index
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from cardtable.client.errors import CardtableError, invalid_request
+from cardtable.client.shapes import AnyMove, Strategy
+from cardtable.games.match import Match
+from cardtable.games.model import Seat
+from cardtable.games.moves import Leave, Move, Pass
+from cardtable.input.spelling import quote
+from cardtable.local.learning.encoding import Encoding
+from cardtable.local.learning.skipbo import SkipBoEncoding
+from cardtable.local.learning.uno import UnoEncoding
+from cardtable.local.seen import match_of, own_moves, read_dealt
+from cardtable.local.state import State, deal, seen_by
+
+Observation = dict[str, NDArray[Any]]
+
+_ENCODINGS: Mapping[str, Encoding] = {"uno": UnoEncoding(), "skipbo": SkipBoEncoding()}
+
+
+class _Turn(NamedTuple):
+    """What the seat that is to act sees, and may do."""
+
+    match: Match
+    view: Any
+    actions: Mapping[int, Move]
+
+
+class CardEnv(AECEnv[Seat, Any, Any]):
+    """`game` is the `State` as it stands."""
+
+    metadata = {  # noqa: RUF012
+        "name": "cardtable_v0",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(self, preset: str, fields: Mapping[str, Any], render_mode: str | None) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise invalid_request(f"render_mode: {quote(render_mode)} is not ansi or human.")
+        self.render_mode: str | None = None
+        self._preset, self._fields = preset, fields
+        first = deal(preset, **fields).snapshot()
+        self._game_id, self._rules, self._encoding = first.game, first.rules, _ENCODINGS[first.game]
+        self.possible_agents = [seat.id for seat in first.seats]
+        cards = first.conservation.expected if first.conservation else 0
+        self.observation_spaces = {seat: self._new_space(cards) for seat in self.possible_agents}
+        self.action_spaces = {
+            seat: spaces.Discrete(self._encoding.action_count) for seat in self.possible_agents
+        }
+        self._zeros = array("f", [0] * len(self._encoding.layout.is_count))
+        self.reset(first.fairness.seed)
+        self._games = 0  # So the first reset with no seed gives this game.
+        self.render_mode = render_mode
+
+    def _new_space(self, cards: int) -> spaces.Dict:
+        highest = np.where(self._encoding.layout.is_count, cards, 1).astype(np.float32)
+        mask = spaces.Box(0, 1, (self._encoding.action_count,), np.int8)
+        return spaces.Dict({"observation": spaces.Box(0, highest), "action_mask": mask})
+
+    def observation_space(self, agent: Seat) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: Seat) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | str | None = None, options: object = None) -> None:
+        """Deals as `deal` does from this seed. With none, the last seed `S` is followed by `S/1`, `S/2`…"""
+        series, number = (self._seed, self._games) if seed is None else (seed, 0)
+        game = deal(self._preset, **{**self._fields, "seed": f"{series}/{number}" if number else series})
+        self._seed: int | str = series
+        self._games = number + 1
+        self.agents = list(self.possible_agents)
+        self.agent_selection = self.agents[0]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[Seat, dict[str, Any]] = {seat: {} for seat in self.agents}
+        self._go_on(game)
+
+    def step(self, action: int | np.integer[Any] | AnyMove | None) -> None:
+        """It also takes a move, so that a strategy can play some of the seats."""
+        if not self.agents:
+            raise invalid_request("The game is over and every agent has gone. Call reset.")
+        seat = self.agent_selection
+        if self.terminations[seat] or self.truncations[seat]:
+            self._was_dead_step(action)
+            return
+        if not isinstance(action, Move | Mapping):
+            action = _move_for(action, self._turn.actions)
+        game = self.game.apply(action)
+        if not isinstance(action, Move) or action.type == "enter":
+            self._require_same_seats(game)
+        self._go_on(game)
+
+    def _require_same_seats(self, game: State) -> None:
+        if len(game.scores) != len(self.possible_agents):
+            raise invalid_request("An environment's agents are fixed, so no seat can enter.")
+
+    def _go_on(self, game: State) -> None:
+        while game.active is None and not game.finished:
+            game = game.apply(game.legal_moves()[0])
+        self._game = game
+        self.agent_selection = game.active or self.agent_selection
+        match, view = seen_by(game, self.agent_selection)
+        self._turn = _Turn(match, view, self._actions(match, view, game.active) if game.active else {})
+        if match.status == "finished":
+            self.rewards = rewards_by_place(match, game.places)
+            self._accumulate_rewards()
+            self.terminations = dict.fromkeys(self.agents, True)
+        elif game.finished:  # It was closed as too long.
+            self.truncations = dict.fromkeys(self.agents, True)
+        if self.render_mode == "human":
+            self.render()
+
+    def _actions(self, match: Match, view: Any, seat: Seat) -> Mapping[int, Move]:
+        if legal := self._game.legal_moves():
+            return self._encoding.actions(match, view, legal)
+        # Where there are no draws a seat can get stuck. Passing then gives up.
+        return dict.fromkeys(self._encoding.actions(match, view, [Pass(seat=seat)]), Leave(seat=seat))
+
+    @property
+    def game(self) -> State:
+        return self._game
+
+    def observe(self, agent: Seat) -> Observation:
+        turn = self._turn
+        if agent != self.game.active:
+            turn = _Turn(*seen_by(self.game, agent), {})
+        return self._encode(turn, self._rules, agent)
+
+    def _encode(self, turn: _Turn, rules: Any, seat: Seat) -> Observation:
+        numbers, mask = self._zeros[:], bytearray(self._encoding.action_count)
+        self._encoding.observe(numbers, turn.match, rules, turn.view, seat)
+        for action in turn.actions:
+            mask[action] = 1
+        return {
+            "observation": np.frombuffer(numbers, np.float32),
+            "action_mask": np.frombuffer(mask, np.int8),
+        }
+
+    def strategy(self, policy: Callable[[Observation], Any]) -> Strategy:
+        """A function from an observation to an action, as a strategy for `play`, `simulate` or a server."""
+
+        def choose(snapshot: Any) -> Move:
+            seen, _, view = read_dealt(snapshot)
+            if seen.game != self._game_id:
+                raise invalid_request(f"This strategy plays {self._game_id}, not {seen.game}.")
+            match, legal = match_of(seen, view.dealer), own_moves(seen)
+            if seen.status != "playing":
+                return legal[0]
+            turn = _Turn(match, view, self._encoding.actions(match, view, legal))
+            return _move_for(policy(self._encode(turn, seen.rules, legal[0].seat)), turn.actions)
+
+        return choose
+
+    def render(self) -> str | None:
+        """The table with every hand. In the mode `human` it is printed, and else given back."""
+        snapshot = self.game.snapshot()
+        text = "\n".join([snapshot.last.text, *self._encoding.describe(snapshot.state)])
+        if self.render_mode != "human":
+            return text
+        print(text, end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """It holds nothing that needs closing, but PettingZoo asks for this beside `render`."""
+
+
+def _move_for(action: Any, actions: Mapping[int, Move]) -> Move:
+    try:
+        return actions[index(action)]
+    except TypeError:
+        raise invalid_request(f"An action is a whole number, not {reprlib.repr(action)}.") from None
+    except KeyError:
+        allowed = ", ".join(map(str, sorted(actions)))
+        raise CardtableError(
+            "MoveNotAvailable", f"Action {action} is masked. The mask allows {allowed}."
+        ) from None
+
+
+def rewards_by_place(match: Match, places: Mapping[Seat, int | None]) -> dict[Seat, float]:
+    """The share of its rivals that a seat is placed above, less the share that it is placed below."""
+    rank = {seat: place or len(places) for seat, place in places.items()}
+    rewards = {}
+    for seat, own in rank.items():
+        rivals = [theirs for other, theirs in rank.items() if other not in match.side(seat)]
+        rewards[seat] = sum((own < theirs) - (own > theirs) for theirs in rivals) / len(rivals)
+    return rewards

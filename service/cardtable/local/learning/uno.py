@@ -1,0 +1,97 @@
+"""UNO for a learner. The sizes are the same under all rules and seat counts, so one model fits them all."""
+
+from collections.abc import Iterator, Sequence
+
+from cardtable.games.match import Match
+from cardtable.games.model import Seat
+from cardtable.games.moves import Move
+from cardtable.games.uno import Uno
+from cardtable.games.uno.cards import COLORS, FACES
+from cardtable.games.uno.moves import UnoMove
+from cardtable.games.uno.rules import UnoRules
+from cardtable.games.uno.view import UnoView
+from cardtable.local.learning.encoding import (
+    Encoding,
+    Layout,
+    Numbers,
+    clockwise_from,
+    labels_of,
+    share_of_target,
+)
+
+_FACE = {label: number for number, label in enumerate(FACES)}
+_COLOR = {color: number for number, color in enumerate(COLORS)}
+_SEATS = Uno.seat_counts[-1]
+
+_LAYOUT = Layout()
+_HAND = _LAYOUT.counts(len(FACES))
+_TOP = _LAYOUT.flags(len(FACES))
+_DISCARDS = _LAYOUT.counts(len(FACES))
+_TABLE_COLOR = _LAYOUT.flags(len(COLORS))
+_ANTICLOCKWISE = _LAYOUT.flags(1)
+_PENDING = {kind: _LAYOUT.flags(1) for kind in ("color", "drawn", "penalty")}
+_PENALTY = _LAYOUT.counts(1)
+_SUPPLY = _LAYOUT.counts(1)
+_HELD = _LAYOUT.counts(_SEATS)
+_SCORE, _ON_OUR_SIDE, _ACTIVE, _EXPOSED = (_LAYOUT.flags(_SEATS) for _ in range(4))
+
+_NAME_COLOR = len(FACES)
+_PLAIN = {
+    kind: action
+    for action, kind in enumerate(("draw", "pass", "challenge", "uno", "catch"), _NAME_COLOR + len(COLORS))
+}
+_SWAP = max(_PLAIN.values()) + 1
+
+
+class UnoEncoding(Encoding):
+    layout = _LAYOUT
+    action_count = _SWAP + (_SEATS - 1) * len(COLORS)
+
+    def observe(self, numbers: Numbers, match: Match, rules: UnoRules, view: UnoView, seat: Seat) -> None:
+        for card in view.hands[seat].cards or ():
+            numbers[_HAND + _FACE[card.label]] += 1
+        for card in view.discard.cards or ():
+            numbers[_DISCARDS + _FACE[card.label]] += 1
+        if view.discard.top:
+            numbers[_TOP + _FACE[view.discard.top.label]] = 1
+        if view.color:
+            numbers[_TABLE_COLOR + _COLOR[view.color]] = 1
+        numbers[_ANTICLOCKWISE] = view.direction == -1
+        for pending in (view.pending, view.suspended):
+            if pending:
+                numbers[_PENDING[pending.type]] = 1
+                if pending.type == "penalty":  # No more can be drawn than lie on the table.
+                    numbers[_PENALTY] = min(pending.count, view.supply.count + view.discard.count)
+        numbers[_SUPPLY] = view.supply.count
+        side = match.side(seat)
+        for place, other in enumerate(clockwise_from(seat, match.in_play)[:_SEATS]):
+            numbers[_HELD + place] = view.hands[other].count
+            numbers[_SCORE + place] = share_of_target(match, rules, other)
+            numbers[_ON_OUR_SIDE + place] = other in side
+            numbers[_ACTIVE + place] = other == match.active
+            numbers[_EXPOSED + place] = other == view.exposed
+
+    def actions(self, match: Match, view: UnoView, legal: Sequence[UnoMove]) -> dict[int, Move]:
+        """Taking a wild card back is none: a learner could do that for ever."""
+        seat = legal[0].seat
+        hand = {card.id: card for card in view.hands[seat].cards or ()}
+        actions: dict[int, Move] = {}
+        for move in legal:
+            if move.type == "play":
+                card = hand[move.card]
+                if move.target and card.color:
+                    between = clockwise_from(seat, match.in_play).index(move.target) - 1
+                    actions.setdefault(_SWAP + between * len(COLORS) + _COLOR[card.color], move)
+                else:
+                    actions.setdefault(_FACE[card.label], move)
+            elif move.type == "color":
+                actions[_NAME_COLOR + _COLOR[move.color]] = move
+            elif move.type in _PLAIN:
+                actions[_PLAIN[move.type]] = move
+        return actions
+
+    def describe(self, view: UnoView) -> Iterator[str]:
+        top = view.discard.top.label if view.discard.top else "none"
+        yield f"Top card: {top}. Colour: {view.color or 'none yet'}. Supply: {view.supply.count}."
+        for seat, hand in view.hands.items():
+            yield f"{seat}: {labels_of(hand.cards)}"

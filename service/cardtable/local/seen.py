@@ -1,0 +1,67 @@
+"""What a snapshot tells of its game, whether it is typed or plain JSON."""
+
+import reprlib
+from collections.abc import Mapping
+from typing import Any
+
+from cardtable.client.errors import CardtableError, invalid_request
+from cardtable.client.reading import read_snapshot
+from cardtable.games.game import Game
+from cardtable.games.match import Match
+from cardtable.games.moves import Move
+from cardtable.games.registry import GAMES
+from cardtable.input.spelling import quote
+from cardtable.tables.views import AnySnapshot, Snapshot
+
+
+def read_dealt(snapshot: object) -> tuple[AnySnapshot, Game[Any], Any]:
+    """A snapshot of a game that has been dealt, that game, and its view."""
+    if isinstance(snapshot, Mapping):
+        try:
+            snapshot = read_snapshot(snapshot)
+        except KeyError as error:
+            raise invalid_request(f"That is not a whole snapshot: it lacks the field {error}.") from None
+        except (TypeError, ValueError, AttributeError) as error:
+            raise invalid_request(f"That is not a snapshot: {error}.") from None
+    if not isinstance(snapshot, Snapshot):
+        raise invalid_request(f"A snapshot is needed, typed or as a dict, not {reprlib.repr(snapshot)}.")
+    if snapshot.game not in GAMES:
+        raise invalid_request(f"This release of cardtable lacks the snapshot's game, {quote(snapshot.game)}.")
+    if snapshot.state is None:
+        raise invalid_request("The snapshot is of a lobby: its cards have not been dealt.")
+    return snapshot, GAMES[snapshot.game], snapshot.state
+
+
+def own_moves(snapshot: AnySnapshot) -> list[Move]:
+    """An open table lists every seat's moves, the active seat's first."""
+    if not snapshot.legal_moves:
+        whose = f"Seat {snapshot.you}" if snapshot.you else "The viewer"
+        raise CardtableError("MoveNotAvailable", f"{whose} has no legal move in this snapshot.")
+    seat = snapshot.legal_moves[0].seat
+    return [move for move in snapshot.legal_moves if move.seat == seat]
+
+
+def match_of(snapshot: AnySnapshot, dealer: str) -> Match:
+    """Until the end a snapshot does not tell in which order seats dropped out, so they went together."""
+    seats = snapshot.seats
+    in_play = tuple([seat.id for seat in seats if not seat.out])
+    gone_out = sorted([seat for seat in seats if seat.out == "finished"], key=lambda seat: seat.place or 0)
+    dropped = {seat.id: -(seat.place or 0) for seat in seats if seat.out and seat.out != "finished"}
+    why = {seat.id: seat.out for seat in seats if seat.out}
+    return Match(
+        seats=tuple([seat.id for seat in seats]),
+        in_play=in_play,
+        scores={seat.id: seat.score for seat in seats},
+        dealer=dealer,
+        teams={seat.id: seat.team for seat in seats if seat.team},
+        out={
+            seat: why[seat]
+            for seat in (*(seat.id for seat in gone_out), *sorted(dropped, key=dropped.__getitem__))
+        },
+        eliminated_in=dropped,
+        round=snapshot.round,
+        status=snapshot.status,
+        active=snapshot.active,
+        winner=snapshot.winner,
+        dealt_in=len(in_play),
+    )

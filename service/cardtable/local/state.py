@@ -1,0 +1,162 @@
+"""A game at one moment, to step through and search."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self, cast
+
+from cardtable.client.errors import invalid_request
+from cardtable.client.shapes import AnyMove, Snapshot
+from cardtable.client.writing import require_move
+from cardtable.errors import Refused
+from cardtable.games.match import Match
+from cardtable.games.model import Seat, Viewer
+from cardtable.games.moves import Move
+from cardtable.games.step import Step
+from cardtable.local.dealing import NOW, as_json, first_versions, public_error, read_fields
+from cardtable.tables.access import ANYONE, Caller, audience_of, find_seat
+from cardtable.tables.changes import submit_move
+from cardtable.tables.events import LogEntry
+from cardtable.tables.record import record_of
+from cardtable.tables.snapshot import snapshot_of
+from cardtable.tables.table import LAST_VERSION, Table
+
+# The last move, and the trail before it. It begins as (), or as None if the game's start is not known.
+Trail = tuple[Move, "Trail"] | tuple[()] | None
+
+
+class State:
+    """A game at one moment, from `deal` or `sample`. It never changes, so it is its own copy."""
+
+    # A listed move changes only the game, so `_table` may be some versions behind. `_events` are then those
+    # of the last move. Keeping the table up to date would double the cost of a step.
+    __slots__ = ("_events", "_game", "_listed", "_table", "_trail", "_version")
+
+    def __init__(self, table: Table, game: Any, version: int, trail: Trail, events: Sequence[object]) -> None:
+        self._table = table
+        self._game = game
+        self._version = version
+        self._trail = trail
+        self._events = events
+        self._listed: Sequence[Move] | None = None
+
+    @property
+    def active(self) -> Seat | None:
+        """Whose turn it is. None between rounds and at the end."""
+        return None if self._table.closed else self._game.match.active
+
+    @property
+    def finished(self) -> bool:
+        return self._game.match.status == "finished" or self._table.closed
+
+    @property
+    def winner(self) -> Seat | None:
+        """The game's or, between rounds, the last round's."""
+        return None if self._table.closed else self._game.match.winner
+
+    @property
+    def scores(self) -> dict[Seat, int]:
+        return dict(self._game.match.scores)
+
+    @property
+    def places(self) -> dict[Seat, int | None]:
+        """1 for the winning side. None for a seat that has no place yet."""
+        places = self._table.game.standings(self._game)
+        return {seat: places.get(seat) for seat in self._game.match.seats}
+
+    def legal_moves(self, seat: Seat | None = None) -> list[Move]:
+        """By default the active seat's, and between rounds `next_round`."""
+        if seat is not None:
+            seat = self._find_seat(seat)
+            if seat != self.active:
+                return [] if self.finished else self._table.game.legal_moves(self._game, seat)
+        return [*(self._listed or self._list())]
+
+    def apply(self, move: AnyMove) -> "State":
+        """The state after any move that a server would take. Otherwise raises its `CardtableError`."""
+        table, game, version = self._table, self._game, self._version + 1
+        if version < LAST_VERSION and game.match.active:
+            for listed in self._listed or self._list():
+                if listed is move:  # It has passed its checks.
+                    step = Step(game, table.setup, table.game.evolve)
+                    table.game.perform(step, listed)
+                    return State(table, step.state, version, (listed, self._trail), step.events)
+        require_move(move)
+        try:
+            table = submit_move(self._latest(), ANYONE, as_json(move), NOW)
+        except Refused as refused:
+            raise public_error(refused) from None
+        return state_of(table, [table.last.move], self._trail)
+
+    def snapshot(self, seat: Seat | None = None) -> Snapshot:
+        """As that seat sees the game. By default it shows every card."""
+        table = self._latest()
+        caller = ANYONE if seat is None else Caller("seat", self._find_seat(seat))
+        return cast(Snapshot, snapshot_of(table, audience_of(table, caller).viewer))
+
+    def record(self) -> dict[str, Any]:
+        """A create request that gives this game again, on a server or from `deal(**record)`."""
+        moves, start = _unwound(self._trail)
+        if start is None:
+            raise invalid_request("A sampled state has no record: no deal and moves lead to its cards.")
+        return cast(dict[str, Any], as_json(record_of(self._table, []) | {"moves": moves}))
+
+    def _list(self) -> Sequence[Move]:
+        table, match = self._table, self._game.match
+        self._listed = (
+            () if table.closed else table.game.legal_moves(self._game, match.active or match.in_play[0])
+        )
+        return self._listed
+
+    def _latest(self) -> Table:
+        if self._version == self._table.version or not self._trail:
+            return self._table
+        last = LogEntry(at=NOW, by="client", move=self._trail[0], events=tuple(self._events))
+        return self._table._replace(version=self._version, last=last, state=self._game)
+
+    def _find_seat(self, seat: object) -> Seat:
+        if seat in self._game.match.seats:
+            return cast(Seat, seat)
+        try:
+            return find_seat(self._table, str(seat))
+        except Refused as refused:
+            raise public_error(refused) from None
+
+    def __repr__(self) -> str:
+        turn = f"{self.active} to move" if self.active else "finished" if self.finished else "between rounds"
+        return f"<State of {self._table.charter.preset} at version {self._version}: {turn}>"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The trail is flattened, as pickle would recurse once for each move."""
+        return state_of, (self._latest(), *_unwound(self._trail))
+
+
+def deal(preset: str, **fields: Any) -> State:
+    """A new game. `fields` are those of a create request, such as `seats`, `seed`, `rules` or `moves`."""
+    try:
+        versions = list(first_versions(*read_fields(preset, fields, "open")))
+    except Refused as refused:
+        raise public_error(refused) from None
+    return state_of(versions[-1], [version.last.move for version in versions[1:]], ())
+
+
+def state_of(table: Table, moves: Iterable[Any], trail: Trail) -> State:
+    """`moves` lead from `trail` to the table."""
+    for move in moves:
+        trail = (move, trail)
+    return State(table, table.state, table.version, trail, ())
+
+
+def seen_by(state: State, seat: Seat) -> tuple[Match, Any]:
+    """The match and the seat's view, at a fraction of the cost of a snapshot."""
+    return state._game.match, state._table.game.view(state._game, Viewer(seat))
+
+
+def _unwound(trail: Trail) -> tuple[list[Move], Trail]:
+    """The moves, oldest first, and the trail's beginning."""
+    moves = []
+    while trail:
+        move, trail = trail
+        moves.append(move)
+    return moves[::-1], trail
