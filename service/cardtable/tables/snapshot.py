@@ -111,7 +111,9 @@ def _fairness(table: Table, viewer: Viewer) -> Fairness:
     # A chosen seed could be guessed from its hash.
     commitment = digest(charter.seed) if viewer.sees_all or not charter.seed_chosen else None
     seed = charter.seed if viewer.sees_all else None
-    return Fairness(arranged=charter.arranged, commitment=commitment, seed=seed, reseated=table.reseated)
+    return Fairness(
+        arranged=charter.arranged, commitment=commitment, seed=seed, reseated=list(table.reseated)
+    )
 
 
 def entry_of(table: Table, viewer: Viewer) -> AnyEntry:
