@@ -15,6 +15,7 @@ from tests.support.tables import HttpTable, accepted
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json.xz"))
 # A later release may word an entry better, and may list the same legal moves in another order.
 FREE_TO_CHANGE = ("text", "legal_moves")
+KEY = {"X-API-Key": "key"}
 
 
 @pytest.fixture(scope="module", params=FOLDERS, ids=lambda folder: folder.name)
@@ -29,7 +30,8 @@ def expected(folder):
 
 @pytest.fixture(scope="module")
 def opened(folder, tmp_path_factory):
-    with server_thread(shutil.copy(folder / "cardtable.db", tmp_path_factory.mktemp("released"))) as http:
+    copy = shutil.copy(folder / "cardtable.db", tmp_path_factory.mktemp("released"))
+    with server_thread(copy, api_key="key") as http:
         yield http
 
 
@@ -66,7 +68,21 @@ def test_every_record_gives_the_same_game(opened, expected):
         then = {
             name: sample["snapshots"][-1][name] for name in ("status", "round", "winner", "rules", "state")
         }
-        assert as_released(HttpTable.create(opened, **sample["record"]).created, then) == then
+        created = accepted(opened.post("/v1/tables", json=sample["record"], headers=KEY), 201)
+        assert as_released(created, then) == then
+
+
+def test_the_listing_has_every_table_with_its_seats_and_places(opened, expected):
+    listed = {row["id"]: row for row in accepted(opened.get("/v1/tables", headers=KEY))["tables"]}
+    for sample in expected["tables"]:
+        row, latest = listed[sample["id"]], accepted(HttpTable(opened, sample).get(headers=KEY))
+        same = ("status", "version", "ref", "winner", "seats")
+        assert [row[name] for name in same] == [latest[name] for name in same]
+        assert row["updated_at"] == latest["last"]["at"]
+        if row["status"] == "finished" and row["winner"]:
+            assert 1 in [seat["place"] for seat in row["seats"]]
+    by_ref = accepted(opened.get("/v1/tables", params={"ref": "chat"}, headers=KEY))["tables"]
+    assert as_released(by_ref, expected.get("listing", [])) == expected.get("listing", [])
 
 
 def test_an_old_key_is_replayed_and_an_old_game_goes_on(folder, expected, tmp_path):

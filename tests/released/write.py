@@ -15,6 +15,7 @@ from typing import get_args
 from cardtable.api.openapi import openapi_document
 from cardtable.games.registry import GAMES
 from cardtable.tables.events import TABLE_EVENTS
+from tests.support.needs import wait_for
 from tests.support.servers import server_thread
 from tests.support.tables import ONE_MOVE_GAME, HttpTable, accepted, new_key
 
@@ -95,6 +96,63 @@ def private_games(http):
     yield closed
 
 
+def games_with_changing_seats(http):
+    def arranged(hands, moves, preset="uno", **rules):
+        position = {"hands": hands, "discard": ["Red 5"], "supply": ["Green 9"] * 12}
+        return HttpTable.create(http, preset, access="open", position=position, moves=moves, rules=rules)
+
+    def play(card):
+        return {"type": "play", "card": card}
+
+    hands = {"A": ["Red 1", "Red 2"], "B": ["Red Skip"], "C": ["Blue 3", "Wild"]}
+    comings = [{"type": "uno"}, play("r1"), {"type": "enter", "name": "Di"}, play("r-skip")]
+    late = arranged(hands, comings, late_join=True, play_on=True, hand_size=2)
+    for path, body in (
+        ("/reset", None),
+        ("/rewind", {"version": 4}),
+        ("/moves", {"type": "leave", "seat": "C"}),
+    ):
+        accepted(late.post(path, body))
+    late.play_first_moves()
+    yield late
+    yield arranged(
+        {"A": ["Red 1"], "B": ["Blue 9"], "C": ["Wild"], "D": ["Blue 3"]}, [play("r1")], "uno-partners"
+    )
+    rules = {
+        "tally": "elimination",
+        "hand_size": 2,
+        "target_score": 20,
+        "opening": "number",
+        "last_card": "number",
+    }
+    knockout = HttpTable.create(
+        http, "uno", access="open", seats=3, deck=UNO_DECK, shuffle=True, rules=rules, seed=1
+    )
+    knockout.play_first_moves(60)
+    yield knockout
+    rules = {"stock_size": 3}
+    partners = HttpTable.create(
+        http, "skipbo-partners", access="open", deck=SKIPBO_DECK * 2, rules=rules, seed=1
+    )
+    partners.play_first_moves(20)
+    for seat in "AC":
+        accepted(partners.post("/moves", {"type": "leave", "seat": seat}))
+    yield partners
+
+
+def managed_games(http):
+    seats = [{"name": "Ann", "ref": "ann"}, {"name": "Bo", "ref": "bo"}]
+    timers = {"turn_seconds": 0.1, "max_timeouts": 2, "idle_seconds": None}
+    asleep = HttpTable.create(http, "uno-chat", access="managed", seats=seats, ref="chat", **timers)
+    wait_for(lambda: asleep.see()["status"] == "finished")
+    yield asleep
+    timers = {"turn_seconds": None, "idle_seconds": None}
+    going = HttpTable.create(http, "uno-chat", access="managed", seats=seats, ref="chat", **timers)
+    going.join(name="Cy", ref="cy")
+    going.play_first_moves(5)
+    yield going
+
+
 def describe(table):
     who = "B" if "B" in table.tokens else None
     head, record = table.see(), table.get("/record")
@@ -109,12 +167,15 @@ def describe(table):
 def write(folder):
     folder.mkdir()
     database = folder / "cardtable.db"
-    with server_thread(database) as http:
+    with server_thread(database, api_key="key") as http:
+        http.headers["X-API-Key"] = "key"
         retry = {"json": {"preset": "uno-quick", "seats": 2}, "headers": {"Idempotency-Key": new_key()}}
         first = accepted(http.post("/v1/tables", **retry), 201)
-        tables = [
-            describe(table) for table in [HttpTable(http, first), *open_games(http), *private_games(http)]
-        ]
+        games = (open_games, private_games, games_with_changing_seats, managed_games)
+        tables = [HttpTable(http, first), *(table for some in games for table in some(http))]
+        listing = accepted(http.get("/v1/tables", params={"ref": "chat"}))["tables"]
+        del http.headers["X-API-Key"]
+        tables = list(map(describe, tables))
     with closing(sqlite3.connect(database)) as connection:
         entries = [json.loads(entry) for (entry,) in connection.execute("SELECT entry FROM log")]
         connection.execute("VACUUM")
@@ -125,7 +186,12 @@ def write(folder):
         event["type"] for entry in entries for event in entry["events"]
     }
     assert not lacking, f"the samples hold no {lacking}"
-    expected = {"tables": tables, "retry": [retry, first], "names": sorted(names_in(openapi_document()))}
+    expected = {
+        "tables": tables,
+        "retry": [retry, first],
+        "listing": listing,
+        "names": sorted(names_in(openapi_document())),
+    }
     (folder / "expected.json.xz").write_bytes(lzma.compress(json.dumps(expected).encode()))
 
 
