@@ -60,16 +60,16 @@ def test_the_invite_comes_first_and_a_double_tap_takes_one_seat(visitor, http):
     ben.page.goto(invite.split("&")[0])
     ben.sees(".lobby", "ask a player for the table")
     ben.page.goto(ann.page.url)
-    ben.page.get_by_role("combobox", name="Seat").select_option("C")
+    expect(ben.find(".join option")).to_have_text(["Any", "Seat B", "Seat C", "Seat D"])
     # A tap every 10 ms, for as long as there is a button: also between the answer and the new view.
     ben.button("Take a seat").evaluate("""button => new Promise(function tap(done) {
         if (!button.isConnected) return done();
         button.click();
         setTimeout(tap, 10, done);
     })""")
-    ben.sees(".chairs", "Player Cyou")
+    ben.sees(".chairs", "Player Byou")
     table = http.get(f"/v1/tables/{ann.table_id}").json()
-    assert [seat["vacant"] for seat in table["seats"]] == [False, True, False, True]
+    assert [seat["vacant"] for seat in table["seats"]] == [False, False, True, True]
     assert (table["turn_seconds"], table["max_timeouts"]) == (90, 3)
 
 

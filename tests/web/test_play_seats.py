@@ -71,6 +71,10 @@ def test_the_new_rules_and_timers_are_on_offer_and_a_bot_takes_no_ones_name(visi
         ann.sees(".problem", rule)
 
     setting("Friends may join late").select_option("Off")
+    setting("Points to win").fill("0")
+    ann.press("Play against bots")
+    ann.sees(".problem", "“Scoring” set to “Knock-out” cannot be played with “Points to win")
+    setting("Points to win").fill("")
     ann.press("Play against bots")
     expect(ann.find(".scores .name")).to_have_text(["wren", "Finch", "Heron", "Magpie"])
     table = http.get(f"/v1/tables/{ann.table_id}").json()

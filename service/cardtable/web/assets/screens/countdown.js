@@ -7,7 +7,8 @@ import { narrate } from "../ui/notices.js";
 const HURRY_SECONDS = 5;
 
 export function countdown(snapshot) {
-  if (!snapshot.deadline) return null;
+  const isBotsTurn = snapshot.seats.some(({ id, bot }) => bot && id === snapshot.active);
+  if (!snapshot.deadline || isBotsTurn) return null;
   const { text, share } = reading(snapshot);
   return h("span.countdown", { role: "timer", "aria-label": "Time left", vars: { share } }, text);
 }

@@ -63,8 +63,8 @@ export function joinForm(visit) {
   return form(
     { class: "inline join" },
     join,
-    field("Your name", nameInput(recall("name") ?? "", { placeholder: standIn() })),
     seatChoice(visit, vacancies),
+    field("Your name", nameInput(recall("name") ?? "", { placeholder: "Player" })),
     h("button.button.primary", null, vacancies.length ? "Take a seat" : "Join the game"),
   );
 }
@@ -84,7 +84,7 @@ function seatChoice(visit, vacancies) {
       team && `team ${team}`,
       state && counted(state.hands[id].count, "card"),
     ].filter(Boolean);
-    return h("option", { key: id, value: id }, id, facts.length > 0 && `: ${facts.join(", ")}`);
+    return h("option", { key: id, value: id }, `Seat ${id}`, facts.length > 0 && `: ${facts.join(", ")}`);
   };
   const own = state && vacancies.find(({ id }) => id === visit.saved.seat || vacancies.length === 1);
   const options = [h("option", { value: "" }, state ? "Choose…" : "Any"), vacancies.map(describe)];

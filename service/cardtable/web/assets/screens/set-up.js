@@ -71,15 +71,13 @@ function fieldOf({ field: path }) {
   return /^seats\W+0\W+name$/.test(path) ? "name" : path.replace(/^rules\./, "");
 }
 
-/** The service calls rules by their names in the API. */
+/** The service writes a rule as 'late_join', or with its value as 'tally: lowest'. */
 function inPlainWords(message, ruleFields) {
-  return message.replace(
-    /['`](?:rules\.)?(\w+)['`]|\b(?:rules\.)?([a-z]+(?:_[a-z]+)+)\b/g,
-    (text, quoted, bare) => {
-      const rule = quoted ?? bare;
-      return Object.hasOwn(ruleFields, rule) ? `“${ruleFields[rule].label}”` : text;
-    },
-  );
+  return message.replace(/'(\w+)(?:: (\w+))?'/g, (text, rule, value) => {
+    if (!Object.hasOwn(ruleFields, rule)) return text;
+    const words = ruleFields[rule];
+    return value ? `“${words.label}” set to “${wordsFor(words, value)}”` : `“${words.label}”`;
+  });
 }
 
 function basics({ draft, edit, marked, choice }) {
