@@ -44,8 +44,14 @@ def _listing(store: "Store", status: str | None) -> Iterator[dict[str, Any]]:
     before = None
     while page := store.listing([status] if status else [], before, _PAGE):
         for row in page:
-            fields = dict(zip(("id", "game", "preset", "status", "created_at", "version"), row, strict=False))
-            yield fields | {"created_at": timestamp(row.created_at)}
+            fields = row._asdict() | {
+                "created_at": timestamp(row.created_at),
+                "updated_at": datetime.fromtimestamp(row.updated_at / 1000, UTC)
+                .isoformat()
+                .replace("+00:00", "Z"),
+                "seats": json.loads(row.seats or "[]"),
+            }
+            yield {"id": fields.pop("table_id"), **fields}
         before = (page[-1].created_at, page[-1].table_id)
 
 

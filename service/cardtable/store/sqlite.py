@@ -110,6 +110,7 @@ class SqliteStore(Store):
             self.writing.execute(_FOLD_WAL)
             if is_old or self.query(select(HIDDEN).limit(1)):
                 self._sweep()  # Like any write, it upgrades first.
+                self.writing.execute(_FOLD_WAL)
         except SQLAlchemyError as error:
             if not (mode == "serve" and tables and lacks_room(error)):
                 raise
