@@ -1,6 +1,7 @@
 """Hands and piles: how they are shown, dealt, drawn from and refilled."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any, Generic
 
 from cardtable.games.events import (
@@ -45,12 +46,26 @@ class Hand(Generic[C]):
 
 
 def show_pile(cards: tuple[C, ...], *, visible: bool = True, face_up: bool = False) -> Pile[C]:
-    top = cards[0] if cards and (visible or face_up) else None
-    return Pile(count=len(cards), top=top, cards=cards if visible else None)
+    if cards and (visible or face_up):
+        return Pile(count=len(cards), top=cards[0], cards=cards if visible else None)
+    return _blank_pile(len(cards), visible)
 
 
 def show_hand(cards: tuple[C, ...], *, visible: bool) -> Hand[C]:
-    return Hand(count=len(cards), cards=cards if visible else None)
+    return Hand(count=len(cards), cards=cards) if visible else _hidden_hand(len(cards))
+
+
+# Most of a view shows no card, and is the same for every table.
+
+
+@cache
+def _blank_pile(count: int, visible: bool) -> Pile[Any]:
+    return Pile(count=count, top=None, cards=() if visible else None)
+
+
+@cache
+def _hidden_hand(count: int) -> Hand[Any]:
+    return Hand(count=count, cards=None)
 
 
 def find_card(cards: Iterable[C], card_id: str) -> C | None:

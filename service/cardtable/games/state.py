@@ -10,7 +10,7 @@ from cardtable.games.step import S
 
 
 def with_active(state: S, seat: Seat) -> S:
-    """Copies by place, as `match` and `active` come first: two `_replace`s cost 7% more of a step."""
+    """Copies by place, as `match` and `active` come first: with `_replace`, a step costs 6% more."""
     fields: Any = state
     match = tuple.__new__(Match, (seat,) + fields[0][1:])  # noqa: RUF005
     copy: S = tuple.__new__(type(fields), (match,) + fields[1:])  # noqa: RUF005
