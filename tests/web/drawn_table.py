@@ -48,3 +48,10 @@ def in_view_together(person, selector, *sizes):
 def plate_of(person, seat):
     """With the labels that hang on it."""
     return person.find(f":is(.seat, .near):has([data-seat={seat}])")
+
+
+def guide_of(person):
+    person.press("How to play")
+    text = person.find(".guide").inner_text()
+    person.press("Close")
+    return text

@@ -19,12 +19,15 @@ at_both_widths = pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["pho
 class Inspector:
     """Drives the page, and notes every error and every request that leaves the service."""
 
-    def __init__(self, page, home):
+    def __init__(self, page):
         self.page = page
+        self.home = None
         self.faults = []
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", self._note_message)
-        page.on("request", lambda request: request.url.startswith(home) or self.faults.append(request.url))
+        page.on(
+            "request", lambda request: request.url.startswith(self.home) or self.faults.append(request.url)
+        )
 
     def _note_message(self, message):
         # Chromium itself logs each refusal by the API.
@@ -96,22 +99,30 @@ class Inspector:
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.fixture
-def visit(browser, http):
-    opened = []
+@pytest.fixture(scope="module")
+def inspector(browser):
+    """One tab for all, as starting one costs more than most tests do."""
+    return Inspector(browser.new_page())
 
-    def visit(home=f"{http.base_url}/", fragment="", viewport=DESKTOP, reduced_motion="reduce", **options):
-        page = browser.new_page(viewport=viewport, reduced_motion=reduced_motion, **options)
-        inspector = Inspector(page, home)
-        opened.append(inspector)
+
+@pytest.fixture
+def visit(inspector, http):
+    page = inspector.page
+
+    def visit(
+        home=f"{http.base_url}/", fragment="", viewport=DESKTOP, reduced_motion="reduce", color_scheme="light"
+    ):
+        inspector.home, inspector.faults = home, []
+        page.set_viewport_size(viewport)
+        page.emulate_media(reduced_motion=reduced_motion, color_scheme=color_scheme)
         page.goto(f"{home}inspector{fragment}")
         inspector.settle()
         return inspector
 
     yield visit
-    for inspector in opened:
-        inspector.page.close()
-    assert [fault for inspector in opened for fault in inspector.faults] == []
+    page.unroute_all()
+    page.goto("about:blank")
+    assert inspector.faults == []
 
 
 @at_both_widths

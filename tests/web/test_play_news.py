@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.web.drawn_table import MEDIUM, SMALL, Table, in_view_together, plate_of
+from tests.web.drawn_table import MEDIUM, SMALL, Table, guide_of, in_view_together, plate_of
 from tests.web.play_page import expect, profiles, uno, visitor
 
 __all__ = ["profiles", "visitor"]
@@ -61,7 +61,7 @@ def test_being_caught_skipped_hit_and_swapped_all_stay_in_view(visitor, http):
         "Ben caught you with no UNO call: you drew 2 cards.",
         "Ben played Red Skip: you missed your turn. (2 times)",
         "Ben played Red Draw Two: you drew 2 cards and missed your turn.",
-        "Ben played Red 7: you now hold Ben\u2019s hand.",
+        "Ben played Red 7: you got Ben\u2019s hand.",
     ]
     in_view_together(ann, ".alerts li, .hand .slot, .dock .button", SMALL, MEDIUM)
 
@@ -110,7 +110,7 @@ def test_a_seven_jumps_in_with_one_press_and_a_lost_chance_is_told(visitor, http
     Table(http, ann, **setup).play("B", "Red 7", target="D")
     ann.press("Di 1 card")
     ann.reaches(2)
-    assert (ann.hand(), alerts(ann)) == (["Green 1"], ["You played Red 7: you now hold Di\u2019s hand."])
+    assert (ann.hand(), alerts(ann)) == (["Green 1"], ["You played Red 7: you got Di\u2019s hand."])
 
 
 def test_a_slow_move_shows_which_card_is_on_its_way(visitor, http):
@@ -151,3 +151,41 @@ def test_a_replay_keeps_its_controls_still_and_the_hands_beside_them(visitor, ht
         assert ann.button("Step forward").bounding_box() == place
         ann.in_view(".hand .slot, .open-hand .card, .replay button")
     ann.check_access()
+
+
+def test_seats_that_left_entered_or_went_out_are_marked(visitor, http):
+    ann = visitor(SMALL)
+    rules = {"play_on": True, "late_join": True, "hand_size": 2}
+    table = Table(http, ann, **uno(rules=rules, A="Red 1", B="Red 2, Red 3", C="Red 4", D="Red 6"))
+    assert "play on for their places" in guide_of(ann)
+    table.move("C", "leave")
+    table.post("join", table.created["tokens"]["invite"], name="Eve")
+    expect(plate_of(ann, "C")).to_contain_text("Left")
+    expect(plate_of(ann, "E")).to_contain_text("Joined late")
+    expect(ann.find(".recap")).to_have_text("Cy left. Eve joined.")
+
+    ann.press("Red 1, playable")
+    expect(ann.find(".prompt")).to_have_text("You came 1st · Ben is playing")
+    expect(ann.find(".dock .actions button")).to_have_count(0)
+    table.move("B", "uno")
+    expect(plate_of(ann, "B").locator(".badge")).to_have_text("UNO!")
+    in_view_together(ann, ".plate, .tag, .prompt")
+
+
+def test_a_last_card_that_is_no_number_is_explained(visitor, http):
+    ann = visitor(SMALL)
+    rules = {"last_card": "number", "opening": "number", "tally": "elimination", "target_score": 200}
+    Table(http, ann, **uno(rules=rules, A="Red Skip", B="Red 2"))
+    ann.sees(".prompt", "the last card must be a number")
+    guide = guide_of(ann)
+    for fact in ("last card must be a number", "opens on a number", "reaches 200 is out"):
+        assert fact in guide
+
+
+def test_a_missed_turn_is_told_and_shown_on_the_plate(visitor, http):
+    ann = visitor(SMALL)
+    setup = uno(A="Blue 1, Blue 2", B="Red 2, Red 3")
+    Table(http, ann, turn_seconds=1, on_timeout="pass", max_timeouts=100, **setup)
+    ann.sees(".alerts", "Your time ran out")
+    expect(plate_of(ann, "B").locator(".missed")).to_be_visible()
+    ann.in_view(".alerts li, .missed, .plate")

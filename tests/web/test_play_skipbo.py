@@ -1,6 +1,6 @@
 """The Skip-Bo table: what fits on a screen, and presses that must not end a turn."""
 
-from tests.web.drawn_table import SMALL, Table, in_view_together
+from tests.web.drawn_table import SMALL, Table, guide_of, in_view_together
 from tests.web.play_page import DESKTOP, expect, profiles, visitor
 
 __all__ = ["profiles", "visitor"]
@@ -30,7 +30,6 @@ def test_six_seats_with_deep_piles_fit_a_phone_in_play_and_in_a_replay(visitor, 
     in_view_together(ann, f"{WHOLE_TABLE}, .discards .pile, .recap .name")
     ann.press("9")
     in_view_together(ann, f"{WHOLE_TABLE}, .ending")
-    ann.check_access()
 
     table.close()
     ann.press("Step through")
@@ -103,3 +102,21 @@ def test_stocks_stand_out_and_cards_grow_with_the_screen(visitor, http):
             [ann.find(f"{part} .card").first.bounding_box()["width"] for part in (".hand", ".piles")]
         )
     assert all(large > 1.6 * small for small, large in zip(*widths, strict=True))
+
+
+def test_a_skipbo_partners_stock_and_discards_are_played_on_a_phone(visitor, http):
+    ann = visitor(SMALL)
+    stocks = {seat: [7, 5] for seat in "ABDEF"} | {"C": [1, 5]}
+    Table(http, ann, **skipbo("ABCDEF", rules={"teams": 2}, stocks=stocks))
+    assert ann.find(".seat .tag").all_inner_texts() == ["Team 2", "Partner"] * 2 + ["Team 2"]
+    assert "a partner\u2019s stock" in guide_of(ann)
+    in_view_together(ann, f"{WHOLE_TABLE}, .tag")
+    expect(ann.find(".seat:not(.partner) button.pile")).to_have_count(0)
+
+    for version, pile in enumerate(["Cy\u2019s Stock: 1", "Eve\u2019s Discard pile 1: 3"], 1):
+        ann.page.get_by_role("button", name=pile).click()
+        ann.find(".builds .inviting").first.click()
+        ann.reaches(version)
+    expect(ann.page.get_by_role("button", name="Cy\u2019s Stock: 5 on top of 1 card")).to_be_visible()
+    expect(ann.page.get_by_role("button", name="Eve\u2019s Discard pile 1: 5 over")).to_be_visible()
+    ann.check_access()

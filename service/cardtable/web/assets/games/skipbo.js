@@ -57,7 +57,8 @@ export function seat(view, occupant) {
     isPartner(view, occupant) ? source(view, pile, `${nameOf(occupant)}’s ${pile.label}`) : still(pile);
   const openUnlessPicking = ({ target }) => target.closest("button") || opener.onclick();
   return [
-    h("div.heading", null, plate(view, occupant), h("button.opener", opener, icon("open"))),
+    plate(view, occupant),
+    h("button.opener", opener, icon("open")),
     h(
       "div.piles",
       { onclick: openUnlessPicking },

@@ -56,7 +56,7 @@ function swap(entry, { nameOf, near }) {
   if (!giver) return null;
   const { seat, card } = eventOf(entry, "CardPlayed");
   const player = seat === near.id ? "You" : nameOf(seat);
-  return { text: `${player} played ${card.label}: you now hold ${nameOf(giver)}’s hand.` };
+  return { text: `${player} played ${card.label}: you got ${nameOf(giver)}’s hand.` };
 }
 
 function jumpIn(entry, { nameOf, near, recent }) {

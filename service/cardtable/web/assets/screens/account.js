@@ -53,12 +53,13 @@ function alerts(view, game) {
 
 /** A phrase for each seat's run of moves, for one circle of the table. */
 function recap(view, game) {
+  const isNews = ({ move }) => move?.seat && move.seat !== view.snapshot.you && move.type !== "next_round";
+  const entries = view.recent.filter(isNews);
+  if (entries[0] === view.snapshot.last) return null; // Its own sentence follows.
   const runs = [];
-  for (const entry of view.recent) {
-    const { seat, type } = entry.move ?? {};
-    if (!seat || seat === view.snapshot.you || type === "next_round") continue;
-    if (runs.at(-1)?.seat !== seat) runs.push({ seat, events: [] });
-    runs.at(-1).events.push(...entry.events);
+  for (const { move, events } of entries) {
+    if (runs.at(-1)?.seat !== move.seat) runs.push({ seat: move.seat, events: [] });
+    runs.at(-1).events.push(...events);
   }
   const item = ({ seat, events }) => {
     const own = events.filter((event) => (event.catcher ?? event.seat) === seat);

@@ -93,7 +93,7 @@ function felt(visit, game, view) {
         vars: placeOnArc(at, others.length),
       },
       game.seat(view, occupant),
-      tags(visit, view, occupant),
+      label(visit, view, occupant),
     );
   const seatsProps = { "aria-label": "The other seats, clockwise", tabindex: isReplay ? 0 : null };
   return [
@@ -114,7 +114,7 @@ function dock(visit, game, view) {
       "div.status",
       null,
       snapshot.state &&
-        h("div.near", null, plate(view, near, game.badgeOf?.(view, near)), tags(visit, view, near)),
+        h("div.near", null, plate(view, near, game.badgeOf?.(view, near)), label(visit, view, near)),
       h(
         "p.prompt",
         { tabindex: -1, "data-rest": true },
@@ -128,8 +128,9 @@ function dock(visit, game, view) {
   ];
 }
 
-function tags(visit, view, seat) {
-  return h("div.tags", null, tag(view, seat), !view.isReplay && missedTurns(visit, seat));
+/** A plate has room for one label. */
+function label(visit, view, seat) {
+  return h("div.tags", null, (!view.isReplay && missedTurns(visit, seat)) || tag(view, seat));
 }
 
 /** Clockwise from the viewer's left, as fractions of the felt's half-width and half-height. */
