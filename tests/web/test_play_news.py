@@ -184,8 +184,9 @@ def test_a_last_card_that_is_no_number_is_explained(visitor, http):
 
 def test_a_missed_turn_is_told_and_shown_on_the_plate(visitor, http):
     ann = visitor(SMALL)
-    setup = uno(A="Blue 1, Blue 2", B="Red 2, Red 3")
-    Table(http, ann, turn_seconds=1, on_timeout="pass", max_timeouts=100, **setup)
+    setup = uno(A="Blue 1, Blue 2", B="Red 2, Red 3", supply=", ".join(["Green 1"] * 100))
+    table = Table(http, ann, turn_seconds=1, on_timeout="pass", max_timeouts=100, **setup)
     ann.sees(".alerts", "Your time ran out")
     expect(plate_of(ann, "B").locator(".missed")).to_be_visible()
     ann.in_view(".alerts li, .missed, .plate")
+    table.close()
