@@ -23,8 +23,10 @@ def server(run: Run, store: str) -> AbstractAsyncContextManager[Server]:
     return serving(run, ["node", str(peers.BOARDGAME_SOURCE / "server.js"), store], "/games", _variables())
 
 
-async def moves(server: Server, drive: Drive = all_at_once, *, streams: bool = False) -> Sample:
-    games = _scripts(server.run.moves_a_table)[: table_count(drive)]
+async def moves(
+    server: Server, drive: Drive = all_at_once, *, streams: bool = False, length: int | None = None
+) -> Sample:
+    games = _scripts(length or server.run.moves_a_table)[: table_count(drive)]
     lanes = await asyncio.gather(*(_lane(server, seed, script, streams) for seed, script in enumerate(games)))
     return await timed(server, lanes, drive)
 

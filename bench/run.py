@@ -38,6 +38,11 @@ class Run(NamedTuple):
     def moves_a_table(self) -> int:
         return 10 if self.quick else 60  # About one round of UNO.
 
+    @property
+    def fewer_moves(self) -> int:
+        """For the slower kinds of move, and whatever they are compared with."""
+        return self.moves_a_table // 2
+
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))
 

@@ -24,16 +24,14 @@ async def measure(run: Run) -> list[Result]:
             "boardgame.io memory": partial(boardgame_io.moves, memory),
         }
         contenders: dict[str, Wave] = {
-            name + way: partial(wave, streams=streams)
+            name + way: partial(wave, streams=streams, length=run.fewer_moves if streams else None)
             for way, streams in _WAYS.items()
             for name, wave in systems.items()
         }
         for _ in range(3):  # V8 takes some thousands of moves to reach its full speed.
             await boardgame_io.moves(memory)
-        alone = await interleave(
-            run, {name: partial(wave, one_by_one) for name, wave in systems.items()}, single_waves=True
-        )
-        busy = await interleave(run, contenders, warm_up=False)  # Playing alone has warmed them up.
+        alone = {name: [await wave(one_by_one)] for name, wave in systems.items()}
+        busy = await interleave(run, contenders, warm_up=False)
     ratios = [
         speed_ratio(f"Durable moves / {peer}{way}", busy["cardtable" + way], busy[peer + way], *targets)
         for peer, targets in _TARGETS.items()

@@ -6,8 +6,8 @@ from bench.results import Figures, Result, figure, medians, time_ratio
 from bench.run import TABLES, Run
 from bench.samples import interleave
 
-_VERSION = 8
-_LENGTH = 20  # The few tables' moves are then, on average, as far into the game as the crowd's.
+_VERSION = 4
+_LENGTH = 13  # The few tables' moves are then, on average, as far into the game as the crowd's.
 
 
 async def measure(run: Run) -> list[Result]:

@@ -19,7 +19,7 @@ _PUBLIC = re.compile(rb'\{"public":\{"id":"(\w+)".*?"version":(\d+)')
 async def measure(run: Run) -> list[Result]:
     async with servers.cardtable(run) as server:
         contenders = {
-            "Plain": lambda: waves.moves(server),
+            "Plain": lambda: waves.moves(server, length=run.fewer_moves),
             "Managed, with a reader": lambda: _managed(server),
         }
         samples = await interleave(run, contenders)
@@ -33,7 +33,7 @@ async def measure(run: Run) -> list[Result]:
 async def _managed(server: servers.Server) -> Sample:
     """The key makes the moves, and the clock runs until the reader has them all."""
     games = [
-        Script(game.create | {"access": "managed"}, game.moves) for game in scripts(server.run.moves_a_table)
+        Script(game.create | {"access": "managed"}, game.moves) for game in scripts(server.run.fewer_moves)
     ]
     tables = [table._replace(tokens={}) for table in await waves.create_tables(server, games)]
 

@@ -17,13 +17,12 @@ _MOVES = 100  # So that a wave writes one checkpoint a table, at either age.
 async def measure(run: Run) -> list[Result]:
     database = run.new_database()
     seeds, count = (1, TABLES // 16) if run.quick else (4, TABLES // 2)
-    wave_count = run.rounds + 1
 
     def stored(version: int, total: int, to_come: int = 0) -> list[Seated]:
         return store_copies(database, [played(n, version, to_come=to_come) for n in range(seeds)], total)
 
-    young = stored(100, count * wave_count, _MOVES)
-    old = stored(10_000, count, _MOVES * wave_count)
+    young = stored(100, count * run.rounds, _MOVES)
+    old = stored(10_000, count, _MOVES * run.rounds)
     cold = {"Version 1,000": stored(1000, count), "Version 1,099": stored(1099, count), "Version 10,000": old}
 
     loads: dict[str, list[Sample]] = {name: [] for name in cold}
@@ -33,11 +32,11 @@ async def measure(run: Run) -> list[Result]:
             for name in in_turn(list(cold), number):
                 loads[name].append(await _load(server, cold[name]))
     async with servers.cardtable(run, database) as server:
-        fresh_ones = (young[wave * count : (wave + 1) * count] for wave in range(wave_count))
-        same_ones = ([_later(table, wave * _MOVES) for table in old] for wave in range(wave_count))
+        fresh_ones = (young[wave * count : (wave + 1) * count] for wave in range(run.rounds))
+        same_ones = ([_later(table, wave * _MOVES) for table in old] for wave in range(run.rounds))
         ages = {"From version 100": fresh_ones, "From version 10,000": same_ones}
         moves = await interleave(
-            run, {name: partial(_move, server, ages[name]) for name in ages}, single_waves=True
+            run, {name: partial(_move, server, ages[name]) for name in ages}, single_waves=True, warm_up=False
         )
     early, late = moves.values()
     short, _, long = loads.values()

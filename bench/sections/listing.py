@@ -56,4 +56,4 @@ async def _list(server: servers.Server, query: str, expected: set[str]) -> Sampl
     with closing(await Http.connect(server.port)) as link:
         if {table["id"] for table in (await link.json(asked))["tables"]} != expected:
             raise Failed(f"the listing gave the wrong tables for '{query}'")
-    return await waves.send(server, [(asked, 0)] * (20 if server.run.quick else 100), connections=1)
+    return await waves.send(server, [(asked, 0)] * (20 if server.run.quick else 60), connections=1)

@@ -9,7 +9,7 @@ from bench.samples import interleave
 async def measure(run: Run) -> list[Result]:
     async with servers.cardtable(run) as ours, servers.empty_app(run) as empty:
         samples = await interleave(
-            run._replace(most_rounds=7),
+            run._replace(most_rounds=5),
             {"Empty route": lambda: waves.empty(empty), "Move": lambda: waves.moves(ours)},
         )
     return [

@@ -51,7 +51,9 @@ async def measure(run: Run) -> list[Result]:
             both = {name: node, "SQLite": sqlite}
             alone = {f"{kind}, one connection": [await waves.moves(both[kind], one_by_one)] for kind in both}
             busy = await interleave(
-                run, {kind: partial(waves.moves, both[kind]) for kind in both}, warm_up=False
+                run,
+                {kind: partial(waves.moves, both[kind], length=run.fewer_moves) for kind in both},
+                warm_up=False,
             )
     ratio = speed_ratio("Moves on PostgreSQL / on SQLite", busy[name], busy["SQLite"], 0.65, 0.9)
     # The node's CPU time would leave PostgreSQL's out.

@@ -13,7 +13,7 @@ async def measure(run: Run) -> list[Result]:
     database = run.new_database()
     tables = store_copies(database, [played(seed, _VERSION) for seed in range(TABLES)], TABLES)
     each_seat = [(table.read(seat), _VERSION) for table in tables for seat in table.tokens]
-    reads = each_seat * (run.moves_a_table // 2)
+    reads = each_seat * (run.moves_a_table // 4)
     async with servers.cardtable(run, database) as ours, servers.empty_app(run) as empty:
         samples = await interleave(
             run, {"Empty route": lambda: waves.empty(empty), "Read": lambda: waves.send(ours, reads)}

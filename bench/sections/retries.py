@@ -9,7 +9,7 @@ from bench.run import TABLES, Run
 from bench.samples import Sample
 from bench.waves import send
 
-_VERSION, _AGE, _OLD_RETRIES = 30, 50, 8
+_VERSION, _AGE, _OLD_RETRIES = 30, 50, 3
 
 
 async def measure(run: Run) -> list[Result]:

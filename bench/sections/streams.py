@@ -27,7 +27,7 @@ async def measure(run: Run) -> list[Result]:
         with ExitStack() as open_links:
             idle = [open_links.enter_context(closing(link)) for link in await _open_all(server, tables)]
             after = machine.resident_bytes(server.pid)
-            wave = partial(waves.moves, server, streams=True, length=run.moves_a_table // 2)
+            wave = partial(waves.moves, server, streams=True, length=run.fewer_moves)
             contenders = {name: partial(wave, drive) for name, drive in _DRIVES.items()}
             samples = await interleave(run, contenders, single_waves=True, warm_up=False)
             if any(link.transport.is_closing() for link in idle):

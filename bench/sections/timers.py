@@ -42,7 +42,7 @@ async def measure(run: Run) -> list[Result]:
             f"beside {abandoned:,} abandoned tables",
             abandoned,
             1,
-            range(abandoned, 3 * abandoned, abandoned // 3),
+            range(abandoned, 2 * abandoned + 1, abandoned // 5),
         ),
         # From the end of their grace. Each owes at least one move, so the backlog outlasts the last round.
         _Backlog(f"with {overdue:,} overdue at a start", overdue, 3600, range(0, overdue, overdue // 6)),
