@@ -11,6 +11,7 @@ from fastapi import Depends, Header, Path, Query, Request
 from fastapi.requests import HTTPConnection
 from fastapi.security import APIKeyHeader, HTTPBearer
 
+from cardtable.api.shapes import EmptyBody
 from cardtable.errors import Refused, invalid
 from cardtable.runtime import commands, queries
 from cardtable.runtime.calls import Call, RetryKey
@@ -143,6 +144,14 @@ async def _change(request: Request, call: Edit, key: _IdempotencyKey = None) -> 
     return call
 
 
+Change = Annotated[Call, Depends(_change)]
+
+
+async def _bare_change(call: Change, body: EmptyBody) -> Call:
+    """A field that the route would ignore, such as `version` on a reset, is a mistake."""
+    return call
+
+
 async def _creation(
     request: Request, has_api_key: HasApiKey, charge: Meter, key: _IdempotencyKey = None
 ) -> Call:
@@ -155,7 +164,7 @@ async def _creation(
 
 Read = Annotated[Call, Depends(_read)]
 View = Annotated[Call, Depends(_view)]
-Change = Annotated[Call, Depends(_change)]
+BareChange = Annotated[Call, Depends(_bare_change)]
 Creation = Annotated[Call, Depends(_creation)]
 
 

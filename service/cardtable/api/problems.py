@@ -75,7 +75,6 @@ BODY = ("MalformedJson", "BodyTooLarge", "InvalidRequest")
 READ = ("InvalidToken", "TableNotFound", "InvalidRequest", "TableDamaged", "TableUnreadable", *STORAGE)
 VIEW = (*READ, "Forbidden", "ApiKeyRequired")
 EDIT = (*READ, *BODY, "TokenRequired", "Forbidden", "VersionConflict", "LogFull")
-CHANGE = (*EDIT, "IdempotencyKeyReused")
 
 
 def game_kinds() -> Mapping[str, Kind]:
@@ -103,6 +102,12 @@ def problems(*codes: str) -> dict[int | str, dict[str, Any]]:
         | (documented_headers("Retry-After") if status in (429, 503) else {})
         for status in sorted(lines)
     }
+
+
+def changed(*codes: str, headers: tuple[str, ...] = ()) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a POST to a table, which may also be refused with `codes`."""
+    accepted = documented_headers("ETag", "Idempotent-Replayed", *headers)
+    return {200: accepted, **problems(*EDIT, "IdempotencyKeyReused", *codes)}
 
 
 def problem_response(refused: Refused, root_path: str) -> Response:

@@ -32,9 +32,6 @@ def documented_headers(*names: str) -> dict[str, Any]:
     return {"headers": {name: {"description": _HEADER_MEANINGS[name], "schema": text} for name in names}}
 
 
-CHANGED: dict[int | str, dict[str, Any]] = {200: documented_headers("ETag", "Idempotent-Replayed")}
-
-
 def json_response(value: object, *, is_private: bool = True) -> Response:
     return Response(to_json(value), 200, _NEVER_KEPT if is_private else _CHECKED, "application/json")
 
@@ -83,11 +80,9 @@ async def while_connected(receive: Receive, work: Awaitable[T]) -> T:
 class EventStream(StreamingResponse):
     """`fastapi.sse` would send 200 before a refusal, let caches keep a stream, and run three tasks."""
 
-    media_type = "text/event-stream"
-
     def __init__(self, messages: AsyncGenerator[Message, None], status_code: int = 200) -> None:
         self._messages = messages
-        super().__init__(self._as_text(), status_code, _STREAMED)
+        super().__init__(self._as_text(), status_code, _STREAMED, "text/event-stream")
 
     async def _as_text(self) -> AsyncIterator[bytes]:
         yield b"retry: 1000\n\n"

@@ -12,8 +12,7 @@ from pydantic.alias_generators import to_camel
 
 from cardtable.api.bodies import SMALL_BYTES, LenientRequest
 from cardtable.api.responses import EventStream
-from cardtable.errors import invalid_fields
-from cardtable.input.fields import MOST_ERRORS, _describe
+from cardtable.input.fields import invalid_input
 from cardtable.input.json_text import parse_json
 
 Handler = Callable[[LenientRequest], Coroutine[Any, Any, Response]]
@@ -52,9 +51,7 @@ class LenientRoute(APIRoute):
                 # A missing table, a wrong token or a stale If-Match is the first thing to put right.
                 end = self.path.rpartition("/")[2]
                 await request.app.state.service.commands.admit(request.state.call, _ACTIONS.get(end, end))
-            raise invalid_fields(
-                [_describe("", fault | {"loc": _field(fault)}) for fault in faults[:MOST_ERRORS]]
-            )
+            raise invalid_input(fault | {"loc": _field(fault)} for fault in faults)
 
         return answer
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from fastapi import Body, Depends, Query
+from fastapi import Body, Query
 from pydantic import WithJsonSchema
 
 from cardtable.catalog import PresetInfo
 from cardtable.games.immutable import frozen
 from cardtable.input.fields import OMITTED_IF_NULL, strictly
-from cardtable.tables import requests
+from cardtable.tables.requests import EmptyRequest, JoinRequest, RewindRequest, SeatChangeRequest
 
 # Pydantic takes a reference to a schema that it did not write only as a URL. `reference` makes them local.
 OUR_SCHEMAS = "https://cardtable.invalid/"
@@ -20,41 +20,35 @@ def named(name: str) -> dict[str, str]:
     return {"$ref": OUR_SCHEMAS + name}
 
 
+def _schema(name: str) -> WithJsonSchema:
+    return WithJsonSchema(named(name))
+
+
 def examples(values: Mapping[str, Any]) -> Any:
     return Body(openapi_examples={title: {"value": value} for title, value in values.items()})
 
 
 # Their schemas depend on the installed games, and are in `schemas`.
-Snapshot = Annotated[Any, WithJsonSchema(named("Snapshot"))]
-CreatedTable = Annotated[Any, WithJsonSchema(named("CreatedTable"))]
-JoinedTable = Annotated[Any, WithJsonSchema(named("JoinedTable"))]
-EntryPage = Annotated[Any, WithJsonSchema(named("EntryPage"))]
-TableList = Annotated[Any, WithJsonSchema(named("TableList"))]
-Presets = Annotated[Any, WithJsonSchema(named("PresetList"))]
-Healthy = Annotated[Any, WithJsonSchema(named("Health"))]
+Snapshot = Annotated[Any, _schema("Snapshot")]
+CreatedTable = Annotated[Any, _schema("CreatedTable")]
+JoinedTable = Annotated[Any, _schema("JoinedTable")]
+EntryPage = Annotated[Any, _schema("EntryPage")]
+TableList = Annotated[Any, _schema("TableList")]
+Presets = Annotated[Any, _schema("PresetList")]
+Healthy = Annotated[Any, _schema("Health")]
 
 # These stay parsed JSON, as only the preset or the table's game can type them.
-Record = Annotated[Any, WithJsonSchema(named("CreateTableRequest"))]
-MoveBody = Annotated[Any, WithJsonSchema(named("MoveRequest"))]
-PlayBody = Annotated[Any, WithJsonSchema(named("PlayBody"))]
-ColorBody = Annotated[Any, WithJsonSchema(named("ColorBody"))]
-CancelBody = Annotated[Any, WithJsonSchema(named("CancelBody"))]
+Record = Annotated[Any, _schema("CreateTableRequest")]
+MoveBody = Annotated[Any, _schema("MoveRequest")]
+PlayBody = Annotated[Any, _schema("PlayBody")]
+ColorBody = Annotated[Any, _schema("ColorBody")]
+CancelBody = Annotated[Any, _schema("CancelBody")]
 
 
-def _strict(model: type) -> Any:
-    return Annotated[model, strictly(model), WithJsonSchema(named(model.__name__))]
-
-
-JoinBody = _strict(requests.JoinRequest)
-SeatChangeBody = _strict(requests.SeatChangeRequest)
-RewindBody = _strict(requests.RewindRequest)
-
-
-async def _no_fields(body: Annotated[_strict(requests.EmptyRequest), Body()]) -> None:  # type: ignore[valid-type]
-    """A field that a route would ignore, such as `version` on a reset, is a mistake."""
-
-
-NO_FIELDS = Depends(_no_fields)
+JoinBody = Annotated[JoinRequest, strictly(JoinRequest), _schema("JoinRequest")]
+SeatChangeBody = Annotated[SeatChangeRequest, strictly(SeatChangeRequest), _schema("SeatChangeRequest")]
+RewindBody = Annotated[RewindRequest, strictly(RewindRequest), _schema("RewindRequest")]
+EmptyBody = Annotated[EmptyRequest, strictly(EmptyRequest), _schema("EmptyRequest")]
 
 Limit = Annotated[int, Query(ge=1, le=1000, description="How many at most.")]
 PastVersion = Annotated[int | None, Query(ge=0, description="The table as it was at this version.")]

@@ -5,15 +5,15 @@ from typing import Annotated
 from fastapi import Header, Query, Request, Response
 
 from cardtable.api.dependencies import Change, Commands, Queries, View, versions_in
-from cardtable.api.problems import CHANGE, VIEW, game_kinds, problems
-from cardtable.api.responses import CHANGED, documented_headers, snapshot_response, while_connected
+from cardtable.api.problems import VIEW, changed, game_kinds, problems
+from cardtable.api.responses import documented_headers, snapshot_response, while_connected
 from cardtable.api.routing import BusyRoute, Router
 from cardtable.api.shapes import CancelBody, ColorBody, MoveBody, PastVersion, PlayBody, Snapshot, examples
 from cardtable.errors import invalid
 
 router = Router(BusyRoute, prefix="/v1/tables/{id}")
 
-MOVED = CHANGED | problems(*CHANGE, *game_kinds())
+MOVED = changed(*game_kinds())
 MOVES = examples(
     {
         "At the inspector: play a card by its id": {"type": "play", "card": "a"},

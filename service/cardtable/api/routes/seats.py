@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import Path, Response
 
-from cardtable.api.dependencies import Change, Commands, Edit
-from cardtable.api.problems import CHANGE, EDIT, problems
-from cardtable.api.responses import CHANGED, documented_headers, snapshot_response
+from cardtable.api.dependencies import BareChange, Change, Commands, Edit
+from cardtable.api.problems import EDIT, changed, problems
+from cardtable.api.responses import documented_headers, snapshot_response
 from cardtable.api.routing import Router
-from cardtable.api.shapes import NO_FIELDS, NULL, JoinBody, JoinedTable, SeatChangeBody, Snapshot, examples
+from cardtable.api.shapes import NULL, JoinBody, JoinedTable, SeatChangeBody, Snapshot, examples
 
 router = Router(prefix="/v1/tables/{id}", tags=["Seats"])
 
@@ -22,8 +22,7 @@ CHANGES = examples(
 @router.post(
     "/join",
     response_model=JoinedTable,
-    responses=CHANGED
-    | problems(*CHANGE, "TableFull", "AlreadySeated", "NotPlaying", "ApiKeyRequired", "RateLimited"),
+    responses=changed("TableFull", "AlreadySeated", "NotPlaying", "ApiKeyRequired", "RateLimited"),
 )
 async def join_table(
     call: Change,
@@ -39,12 +38,9 @@ async def join_table(
 
 
 @router.post(
-    "/start",
-    dependencies=[NO_FIELDS],
-    response_model=Snapshot,
-    responses=CHANGED | problems(*CHANGE, "TooFewPlayers", "AlreadyStarted", "NotPlaying"),
+    "/start", response_model=Snapshot, responses=changed("TooFewPlayers", "AlreadyStarted", "NotPlaying")
 )
-async def start_table(call: Change, commands: Commands) -> Response:
+async def start_table(call: BareChange, commands: Commands) -> Response:
     """Drop the vacant seats and deal.
 
     It needs the host token.

@@ -7,6 +7,7 @@ from fastapi import Depends, Query, Request, Response
 
 from cardtable.api import shapes
 from cardtable.api.dependencies import (
+    BareChange,
     Change,
     Commands,
     Creation,
@@ -16,16 +17,10 @@ from cardtable.api.dependencies import (
     TableId,
     require_api_key,
 )
-from cardtable.api.problems import BODY, CHANGE, STORAGE, game_kinds, problems
-from cardtable.api.responses import (
-    CHANGED,
-    documented_headers,
-    json_response,
-    new_table_response,
-    snapshot_response,
-)
+from cardtable.api.problems import BODY, STORAGE, changed, game_kinds, problems
+from cardtable.api.responses import documented_headers, json_response, new_table_response, snapshot_response
 from cardtable.api.routing import Router
-from cardtable.api.shapes import NO_FIELDS, Limit, Snapshot, examples
+from cardtable.api.shapes import Limit, Snapshot, examples
 from cardtable.errors import invalid
 from cardtable.games.model import Status
 from cardtable.input.fields import spelled
@@ -33,7 +28,11 @@ from cardtable.input.spelling import printable, quote, squash
 
 router = Router(prefix="/v1")
 
-NEW_TABLE = documented_headers("ETag", "Idempotent-Replayed", "Location")
+REFUSALS = ("ApiKeyRequired", "RateLimited", "IdempotencyKeyReused", "AlreadySeated", "TableFull")
+CREATED = {
+    201: documented_headers("ETag", "Idempotent-Replayed", "Location"),
+    **problems(*BODY, *STORAGE, *REFUSALS, *game_kinds()),
+}
 TABLES = examples(
     {
         "The inspector: UNO with open hands, and no tokens": {"preset": "inspector"},
@@ -53,21 +52,7 @@ TABLES = examples(
 
 
 @router.post(
-    "/tables",
-    tags=["Tables"],
-    status_code=201,
-    response_model=shapes.CreatedTable,
-    responses={201: NEW_TABLE}
-    | problems(
-        *BODY,
-        *STORAGE,
-        "ApiKeyRequired",
-        "RateLimited",
-        "IdempotencyKeyReused",
-        "AlreadySeated",
-        "TableFull",
-        *game_kinds(),
-    ),
+    "/tables", tags=["Tables"], status_code=201, response_model=shapes.CreatedTable, responses=CREATED
 )
 async def create_table(
     request: Request,
@@ -122,10 +107,7 @@ async def list_presets(service: Running) -> Response:
 
 
 @router.post(
-    "/tables/{id}/rewind",
-    tags=["Playing"],
-    response_model=Snapshot,
-    responses=CHANGED | problems(*CHANGE, "VersionNotFound"),
+    "/tables/{id}/rewind", tags=["Playing"], response_model=Snapshot, responses=changed("VersionNotFound")
 )
 async def rewind_table(
     call: Change,
@@ -139,26 +121,14 @@ async def rewind_table(
     return snapshot_response(await commands.rewind(call, body.version))
 
 
-@router.post(
-    "/tables/{id}/reset",
-    tags=["Playing"],
-    dependencies=[NO_FIELDS],
-    response_model=Snapshot,
-    responses=CHANGED | problems(*CHANGE),
-)
-async def reset_table(call: Change, commands: Commands) -> Response:
+@router.post("/tables/{id}/reset", tags=["Playing"], response_model=Snapshot, responses=changed())
+async def reset_table(call: BareChange, commands: Commands) -> Response:
     """Rewind to the start."""
     return snapshot_response(await commands.rewind(call, 0))
 
 
-@router.post(
-    "/tables/{id}/close",
-    tags=["Tables"],
-    dependencies=[NO_FIELDS],
-    response_model=Snapshot,
-    responses=CHANGED | problems(*CHANGE, "NotPlaying"),
-)
-async def close_table(call: Change, commands: Commands) -> Response:
+@router.post("/tables/{id}/close", tags=["Tables"], response_model=Snapshot, responses=changed("NotPlaying"))
+async def close_table(call: BareChange, commands: Commands) -> Response:
     """End a table with no winner.
 
     It needs the host token.
@@ -169,11 +139,10 @@ async def close_table(call: Change, commands: Commands) -> Response:
 @router.post(
     "/tables/{id}/rematch",
     tags=["Tables"],
-    dependencies=[NO_FIELDS],
     response_model=Snapshot,
-    responses={200: NEW_TABLE} | problems(*CHANGE, "NotPlaying", "RateLimited", "TooFewPlayers", "TableFull"),
+    responses=changed("NotPlaying", "RateLimited", "TooFewPlayers", "TableFull", headers=("Location",)),
 )
-async def rematch_table(request: Request, call: Change, charge: Meter, commands: Commands) -> Response:
+async def rematch_table(request: Request, call: BareChange, charge: Meter, commands: Commands) -> Response:
     """Play again.
 
     A new table with the same seats, settings and tokens. Asking again gives the same one.
