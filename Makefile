@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test browsers faults lint bench openapi lock
+.PHONY: run test browsers faults lint bench openapi lock generators
 
 run: .venv/.runtime
 	$(BIN)/cardtable serve $(ARGS)
@@ -14,6 +14,9 @@ browsers: .venv/.dev
 
 faults: .venv/.dev
 	FAULTS=long $(BIN)/pytest -n auto tests/faults tests/bad_input $(ARGS)
+
+generators: .venv/.dev
+	$(BIN)/pytest tests/typescript/generated_fetch.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -2,12 +2,10 @@
 
 import re
 import shlex
-import shutil
-import subprocess
 from pathlib import Path
 
+from tests.support.generators import npm_project
 from tests.support.manual import ROOT, code_blocks
-from tests.support.needs import missing
 
 HERE = Path(__file__).parent
 
@@ -60,25 +58,15 @@ def test_the_lock_file_names_no_host():
 
 
 def test_the_example_compiles_under_strict_and_plays_a_game(http, tmp_path):
-    if not (shutil.which("npm") and shutil.which("node")):
-        missing("npm is not installed")
-
-    def run(*command):
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
+    run = npm_project(tmp_path)
     url = str(http.base_url).rstrip("/")
     [example] = code_blocks("typescript.md", "ts", url)
     set_up, build = (map(shlex.split, block.splitlines()) for block in code_blocks("typescript.md", "sh"))
     (*_, generate), (compile_it, play) = set_up, build
     assert not re.search(r"\bas\b|\bany\b|@ts-|\w!", example)
 
-    for name in ("package.json", "package-lock.json"):
-        shutil.copy(HERE / name, tmp_path)
     (tmp_path / "play.mts").write_text(example)
     (tmp_path / "narrowing.mts").write_text(NARROWING)
-    run("npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline")
     run(*(ROOT / "openapi/openapi.json" if word.startswith("http") else word for word in generate))
     run(*compile_it, "narrowing.mts")
 

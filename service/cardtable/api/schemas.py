@@ -148,6 +148,8 @@ def _request_schemas(games: list[Game[Any]]) -> dict[str, Schema]:
     def refs(models: Iterable[type]) -> list[Schema]:
         return [ref(f"{model.__name__}Request") for model in models]
 
+    # A generated client reads JSON as the first kind that fits, and ignores fields that it does not know.
+    moves.sort(key=lambda kind: -len(schemas[f"{kind.__name__}Request"]["required"]))
     shortcuts: dict[str, list[Schema]] = {move_type: [] for move_type in _SHORTCUT_MOVES}
     for kind in moves:
         schema = schemas[f"{kind.__name__}Request"]
