@@ -108,7 +108,7 @@ def test_the_queue_of_reads_is_bounded(tmp_path, held):
 
 
 def test_the_cache_holds_fewer_large_tables(tmp_path):
-    with capped_server(tmp_path / "db", tmp_path, constants={"runtime.versions.CACHED_TABLES": 20}) as http:
+    with capped_server(tmp_path / "db", tmp_path, cache_mb=1) as http:
 
         def is_cached(path):
             before = misses()
@@ -120,8 +120,8 @@ def test_the_cache_holds_fewer_large_tables(tmp_path):
                 line for line in http.get("/metrics").iter_lines() if line.startswith("cardtable_cache_miss")
             )
 
-        small = [new_table(http) for _ in range(21)]
-        assert (is_cached(small[1]), is_cached(small[0])) == (True, False)
+        small = [new_table(http) for _ in range(120)]
+        assert (is_cached(small[-20]), is_cached(small[0])) == (True, False)
         large = [new_table(http, "uno", deck=["Red 1"] * 1000) for _ in range(3)]
         assert (is_cached(large[2]), is_cached(large[0])) == (True, False)
 

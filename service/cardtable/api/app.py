@@ -64,7 +64,6 @@ def build_app(
     app.include_router(service.router)
     app.include_router(pages.router)
     app.mount("/assets", pages.Assets())
-    app.router.routes.sort(key=lambda route: hasattr(route, "path"))  # /docs and its files after the routers.
     app.router.default = pages.without_stray_slashes
     app.openapi = partial(reference.document_of, app)  # type: ignore[method-assign]
     return app
