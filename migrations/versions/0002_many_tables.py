@@ -11,10 +11,11 @@ down_revision = "0001"
 
 # The rows of `listings` for one summary, which a trigger calls OLD or NEW.
 LISTINGS_OF = """
-    SELECT refs.value, players.value, {row}.status, {row}.created_at, {row}.table_id
+    SELECT refs.value AS ref, players.value AS player, {row}.status, {row}.created_at, {row}.table_id
     FROM (SELECT '' AS value UNION SELECT '=' || {row}.ref WHERE {row}.ref IS NOT NULL) AS refs,
          (SELECT '' AS value UNION SELECT '=' || value FROM {players}) AS players
 """
+KEY = "ref, player, status, created_at, table_id"
 LISTED = ("status", "created_at", "ref", "players")
 
 
@@ -57,17 +58,9 @@ def upgrade() -> None:
         _on_postgresql()
 
 
-def _upkeep(players: str) -> tuple[str, str]:
-    """The statements that take a summary's old rows out of `listings`, and put its new ones in."""
-    old, new = (LISTINGS_OF.format(row=row, players=players.format(row)) for row in ("OLD", "NEW"))
-    return (
-        f"DELETE FROM listings WHERE (ref, player, status, created_at, table_id) IN ({old});",
-        f"INSERT INTO listings {new};",
-    )
-
-
 def _on_sqlite() -> None:
-    remove, add = _upkeep("json_each({}.players)")
+    old, new = (LISTINGS_OF.format(row=row, players=f"json_each({row}.players)") for row in ("OLD", "NEW"))
+    remove, add = f"DELETE FROM listings WHERE ({KEY}) IN ({old});", f"INSERT INTO listings {new};"
     changed = " OR ".join(f"OLD.{name} IS NOT NEW.{name}" for name in LISTED)
     op.execute(f"CREATE TRIGGER summaries_insert AFTER INSERT ON summaries BEGIN {add} END")
     op.execute(
@@ -93,10 +86,19 @@ def _on_sqlite() -> None:
 
 
 def _on_postgresql() -> None:
-    remove, add = _upkeep("json_array_elements_text(CAST({}.players AS json))")
+    old, new = (
+        LISTINGS_OF.format(row=row, players=f"json_array_elements_text({row}.players::json)")
+        for row in ("OLD", "NEW")
+    )
+    # One by one: a join that was planned while the table was small would go on reading all of it.
+    remove = (
+        f"FOR gone IN {old} LOOP DELETE FROM listings WHERE ({KEY}) = "
+        "(gone.ref, gone.player, gone.status, gone.created_at, gone.table_id); END LOOP;"
+    )
+    add = f"INSERT INTO listings {new};"
     changed = " OR ".join(f"OLD.{name} IS DISTINCT FROM NEW.{name}" for name in LISTED)
     op.execute(
-        "CREATE FUNCTION cardtable_list() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        "CREATE FUNCTION cardtable_list() RETURNS trigger LANGUAGE plpgsql AS $$ DECLARE gone record; BEGIN "
         f"IF TG_OP = 'TRUNCATE' THEN TRUNCATE listings; END IF; "
         f"IF TG_OP IN ('UPDATE', 'DELETE') THEN {remove} END IF; "
         f"IF TG_OP IN ('UPDATE', 'INSERT') THEN {add} END IF; RETURN NULL; END $$"

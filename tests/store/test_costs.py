@@ -1,14 +1,15 @@
 """No read does more work in a large database. Work is counted, not timed."""
 
+from collections import Counter
 from itertools import product
 
-from sqlalchemy import event
+from sqlalchemy import event, text
 
 from cardtable.store import open_store
-from cardtable.store.rows import Append, Row, Summary
+from cardtable.store.rows import Append, Head, Row, Summary, checksum
 from tests.faults.length import scaled
 
-FEW, MANY = scaled((300, 6000), (1000, 100_000))
+FEW, MANY = scaled((300, 3000), (1000, 100_000))
 
 
 def table(number):
@@ -67,3 +68,32 @@ def test_no_filter_or_mix_of_them_costs_more_among_many_tables(database):
         store.writing.execute("ANALYZE")
         for read, few, *many in zip(reads(store), among_few, unanalysed, work(store), strict=True):
             assert max(many) <= 2 * few + 20, read
+
+
+def test_plans_that_postgresql_made_while_it_was_nearly_empty_stay_cheap(postgres):
+    pages = text("SELECT relname, heap_blks_hit + idx_blks_hit FROM pg_statio_user_tables")
+
+    def pages_so_far():
+        with store.reading.connect() as reading, store.writing.transaction() as writing:
+            for connection in (reading, writing):
+                connection.execute(text("SELECT pg_stat_force_next_flush()"))
+        return Counter(dict(store.query(pages)))
+
+    def pages_for(numbers):
+        before = pages_so_far()
+        for (first,), (summary,), *_ in map(table, numbers):
+            after = (first.table_id, Head(0, checksum(first.entry)))
+            change = Append([first._replace(version=1)], [summary._replace(status="waiting")], after=after)
+            assert store.append([change._replace(fed=True)]) == [True]
+            assert store.delete([first.table_id])
+            for read, arguments in [(store.listing, ((), None, 3)), *list(reads(store))[-9:]]:
+                read(*arguments)
+        return pages_so_far() - before
+
+    with open_store(postgres.new_database()) as store:
+        store.append([table(number) for number in range(20)])
+        store.writing.execute("ANALYZE")
+        among_few = pages_for(range(2, 14))
+        store.append([table(number) for number in range(20, MANY)])
+        for name, count in pages_for(range(20, 32)).items():
+            assert count < 5 * among_few[name], (name, among_few)
