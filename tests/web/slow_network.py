@@ -1,6 +1,7 @@
-"""A SOCKS relay to this machine that delays every byte, streams too: bare loopback hides races."""
+"""A SOCKS relay to this machine that delays requests, answers and streams: bare loopback hides races."""
 
 import asyncio
+import re
 import socket
 import threading
 from contextlib import closing, suppress
@@ -10,6 +11,7 @@ ROUND_TRIP_SECONDS = 0.05
 _LOOPBACK = "127.0.0.1"
 _NO_LOGIN, _CONNECTED, _REFUSED = b"\5\0", b"\5\0\0\1" + bytes(6), b"\5\5\0\1" + bytes(6)
 _BY_NAME = 3
+_REQUEST = re.compile(rb"[A-Z]+ (/\S*) HTTP/")
 
 
 @cache
@@ -33,7 +35,8 @@ async def _relay(from_browser, to_browser):
             return
         from_server, to_server = await asyncio.open_connection(host, port)
         to_browser.write(_CONNECTED)
-        await asyncio.gather(_carry(from_browser, to_server), _carry(from_server, to_browser))
+        line = _Line()
+        await asyncio.gather(line.carry(from_browser, to_server), line.carry(from_server, to_browser))
 
 
 async def _destination(reader, writer):
@@ -48,15 +51,23 @@ async def _destination(reader, writer):
     return host, int.from_bytes(await reader.readexactly(2))
 
 
-async def _carry(reader, writer):
-    later = asyncio.get_running_loop().call_later
+class _Line:
+    """One connection. The page's own files are not held up: they race with nothing, and there are many."""
 
-    def deliver(data):
-        if not writer.is_closing():
-            writer.write(data)
+    delay = 0
 
-    with suppress(OSError):
-        while data := await reader.read(1 << 16):
-            later(ROUND_TRIP_SECONDS / 2, deliver, data)
-    await asyncio.sleep(ROUND_TRIP_SECONDS / 2)
-    writer.close()
+    async def carry(self, reader, writer):
+        def deliver(data):
+            if not writer.is_closing():
+                writer.write(data)
+
+        with suppress(OSError):
+            while data := await reader.read(1 << 16):
+                if request := _REQUEST.match(data):
+                    self.delay = 0 if b"/assets/" in request[1] else ROUND_TRIP_SECONDS / 2
+                if self.delay:
+                    asyncio.get_running_loop().call_later(self.delay, deliver, data)
+                else:
+                    deliver(data)
+        await asyncio.sleep(self.delay)
+        writer.close()
