@@ -123,12 +123,11 @@ def games_with_changing_seats(http):
         "hand_size": 2,
         "target_score": 20,
         "opening": "number",
-        "last_card": "number",
     }
     knockout = HttpTable.create(
         http, "uno", access="open", seats=3, deck=UNO_DECK, shuffle=True, rules=rules, seed=1
     )
-    knockout.play_first_moves(60)
+    knockout.play_first_moves(150)
     yield knockout
     rules = {"stock_size": 3}
     partners = HttpTable.create(
