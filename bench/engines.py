@@ -1,38 +1,74 @@
-"""Random play with no server. `python -m bench.engines NAME SECONDS` prints steps, wall and CPU seconds."""
+"""Random play with no server. For each line `SECONDS NAME` it prints steps, wall and CPU seconds."""
 
 import gc
 import random
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from itertools import count
 from typing import Any
 
-from bench.run import SEATS, Failed
-from bench.scripts import create_body, new_table, with_color
-from cardtable.games.objections import Objection
+import cardtable
+from bench.run import SEATS
 
 Games = Iterator[int]
 """Deals and plays one round after another, and gives the steps of each."""
 
+_PRESET = "uno-quick"
+# The environment's actions that name a colour, and the first of those that play no card.
+_COLORS, _DRAW = range(54, 58), 58
 
-def cardtable(dice: random.Random) -> Games:
-    table = new_table(create_body(0, target_score=0))
-    game, seats = table.game, table.seat_ids
+
+def _choose(legal: Sequence[cardtable.Move], dice: random.Random) -> cardtable.Move:
+    """As in RLCard, a seat draws only when it cannot play. Drawing, passing or cancelling is listed last."""
+    return dice.choice(legal[:-1] or legal)
+
+
+def state(dice: random.Random) -> Games:
     for seed in count():
-        setup = table.setup._replace(seed=str(seed))
-        state, steps = game.start(setup, seats, seats[0]).state, 0
-        while state.match.status == "playing":
-            legal = game.legal_moves(state, state.match.active)
-            # As in RLCard, a seat draws only when it cannot play. Drawing or passing is listed last.
-            move = with_color(dice.choice(legal[:-1] or legal), dice)
-            outcome = game.decide(setup, state, move)
-            if isinstance(outcome, Objection):
-                raise Failed(f"a legal move was refused: {outcome.code}")
-            state = outcome.state
-            steps += 1
+        game, steps = cardtable.deal(_PRESET, seats=SEATS, seed=seed), 0
+        while not game.finished:
+            move = _choose(game.legal_moves(), dice)
+            game = game.apply(move)
+            steps += move.type != "color"  # RLCard plays a wild card and its colour in one step.
         yield steps
+
+
+def environment(dice: random.Random) -> Games:
+    env = cardtable.env(_PRESET, seats=SEATS, seed=0)
+    while True:
+        env.reset()
+        steps = 0
+        while not env.game.finished:
+            allowed = env.last()[0]["action_mask"].nonzero()[0].tolist()  # type: ignore[index]
+            action = dice.choice(allowed[:-1] if allowed[0] < _DRAW <= allowed[-1] else allowed)
+            env.step(action)
+            steps += action not in _COLORS
+        yield steps
+
+
+def play(dice: random.Random) -> Games:
+    def strategy(snapshot: cardtable.Snapshot) -> cardtable.Move:
+        return _choose(snapshot.legal_moves, dice)
+
+    for seed in count():
+        moves = cardtable.play(_PRESET, [strategy] * SEATS, seed=seed).record["moves"]
+        yield sum(move["type"] != "color" for move in moves)
+
+
+def sample(dice: random.Random) -> Games:
+    """Its steps are samples, one at each decision of some games."""
+    snapshots = []
+    for seed in range(5):
+        game = cardtable.deal(_PRESET, seats=SEATS, seed=seed)
+        while not game.finished:
+            snapshots.append(game.snapshot(game.active))
+            game = game.apply(_choose(game.legal_moves(), dice))
+    while True:
+        for snapshot in snapshots:
+            cardtable.sample(snapshot)
+        yield len(snapshots)
 
 
 def rlcard_env(dice: random.Random) -> Games:
@@ -64,22 +100,27 @@ def _rlcard() -> Any:
 
 
 ENGINES: dict[str, Callable[[random.Random], Games]] = {
-    "cardtable": cardtable,
+    "State": state,
+    "env": environment,
+    "play": play,
+    "sample": sample,
     "RLCard env.step": rlcard_env,
     "RLCard game.step": rlcard_game,
 }
 
 
-def _main(name: str, seconds: float) -> None:
-    games = ENGINES[name](random.Random(0))
-    for _ in range(50):
+def _main() -> None:
+    engines = {name: start(random.Random(0)) for name, start in ENGINES.items()}
+    for games in engines.values():
         next(games)
-    gc.freeze()  # Neither engine pays for walking the other's imports.
-    steps, began, cpu_began = 0, time.perf_counter(), time.process_time()
-    while time.perf_counter() - began < seconds:
-        steps += next(games)
-    print(steps, time.perf_counter() - began, time.process_time() - cpu_began)
+    gc.freeze()  # No engine pays for walking another's imports.
+    for line in sys.stdin:
+        seconds, name = line.strip().split(" ", 1)
+        steps, began, cpu_began = 0, time.perf_counter(), time.process_time()
+        while time.perf_counter() - began < float(seconds):
+            steps += next(engines[name])
+        print(steps, time.perf_counter() - began, time.process_time() - cpu_began, flush=True)
 
 
 if __name__ == "__main__":
-    _main(sys.argv[1], float(sys.argv[2]))
+    _main()

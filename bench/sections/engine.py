@@ -1,4 +1,4 @@
-"""The rules alone, beside RLCard's."""
+"""Games with no server, through the public names, beside RLCard's."""
 
 import os
 import subprocess
@@ -7,24 +7,34 @@ from functools import partial
 
 from bench import machine, peers
 from bench.engines import ENGINES
-from bench.results import RATE, Result, medians, speed_ratio
-from bench.run import PATIENCE_SECONDS, ROOT, Run
+from bench.results import RATE, Result, medians, speed_ratio, time_ratio
+from bench.run import ROOT, Failed, Run
 from bench.samples import Sample, interleave
 
 
 async def measure(run: Run) -> list[Result]:
     environment = os.environ | {"PYTHONPATH": str(peers.rlcard())}
+    command, pipe = [sys.executable, "-m", "bench.engines"], subprocess.PIPE
+    with machine.on_core(run.server_core):
+        process = subprocess.Popen(command, cwd=ROOT, env=environment, stdin=pipe, stdout=pipe, text=True)
 
     async def play(name: str) -> Sample:
-        command = [sys.executable, "-m", "bench.engines", name, str(run.sample_seconds)]
-        with machine.on_core(run.server_core):
-            printed = subprocess.check_output(command, cwd=ROOT, env=environment, timeout=PATIENCE_SECONDS)
+        assert process.stdin
+        assert process.stdout
+        print(run.sample_seconds / 2, name, file=process.stdin, flush=True)
+        if not (printed := process.stdout.readline()):
+            raise Failed(f"the process that played '{name}' died")
         steps, seconds, cpu_seconds = printed.split()
         return Sample(int(steps), float(seconds), float(cpu_seconds))
 
-    engines = {name: partial(play, name) for name in ENGINES}
-    samples = await interleave(run._replace(most_rounds=11), engines, single_waves=True)
+    with process:
+        engines = {name: partial(play, name) for name in ENGINES}
+        samples = await interleave(run._replace(most_rounds=11), engines, single_waves=True)
+    rlcard = samples["RLCard env.step"]
     return [
-        speed_ratio("Engine steps / RLCard env.step", samples["cardtable"], samples["RLCard env.step"], 1, 3),
-        medians("Engine steps", samples, RATE),
+        speed_ratio("State's steps / RLCard env.step", samples["State"], rlcard, 1.3, 3),
+        speed_ratio("env's steps / RLCard env.step", samples["env"], rlcard, 0.5, 1),
+        speed_ratio("play's steps / RLCard env.step", samples["play"], rlcard, 0.5, 1),
+        time_ratio("A sample's cost / a step's", samples["sample"], samples["State"], 10, 5),
+        medians("Steps", samples, RATE),
     ]

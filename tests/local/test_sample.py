@@ -140,6 +140,14 @@ def test_another_seats_drawn_card_is_one_that_it_could_play():
     assert {state.legal_moves()[0].card for state in states} == {"red-1-1", "blue-5-1", "wild-1"}
 
 
+def test_another_seats_wild_card_answers_the_penalty_beneath_it():
+    hands = {"A": ["Red Draw Two", "Blue 1", "Blue 2"], "B": ["Wild Draw Four", "Green 1"]}
+    moves = [{"type": "play", "card": "r+2"}, {"type": "play", "card": "W4"}]
+    real, deck = uno_at(hands, moves, ["Wild"] * 9, stacking="up")
+    for seed in range(10):
+        assert sample(real.snapshot("A"), seed, deck).snapshot().state.pending.card.label == "Wild Draw Four"
+
+
 def test_a_strict_wild_draw_four_is_found_its_one_fair_hand():
     hands = {"A": ["Wild Draw Four", *["Blue 1"] * 6], "B": ["Green 1"]}
     real, deck = uno_at(hands, [{"type": "play", "card": "W4"}], ["Red 1"] * 40)

@@ -10,6 +10,7 @@ from cardtable.games.uno.actions import WILD_DRAW_FOUR
 from cardtable.games.uno.cards import COLORS, UnoCard
 from cardtable.games.uno.checks import check_card
 from cardtable.games.uno.events import EvidenceKept
+from cardtable.games.uno.moments import Moment
 from cardtable.games.uno.rules import UnoRules
 from cardtable.games.uno.state import Cards, Penalty, PendingWild, UnoState
 from cardtable.games.uno.view import PendingColor, PendingDrawn, PendingPenalty, UnoView
@@ -62,8 +63,9 @@ def _hand_ending_in_play(
 ) -> Cards:
     """Another seat's hand, whose newest card is the one that it has drawn or is naming a colour for."""
     hand = state.hands[seat]
+    moment: Moment = "penalty" if state.penalty else "turn"
     for hand in _hands_to_try(state, len(state.hands[seat]), hidden, is_wild, shuffled):
-        if check_card(state._replace(hands={**state.hands, seat: hand}), seat, hand[-1]) is None:
+        if check_card(state._replace(hands={**state.hands, seat: hand}), seat, hand[-1], moment) is None:
             break
     # If none can be played, a seat has entered since, and the supply no longer covers the card's penalty.
     return hand
