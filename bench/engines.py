@@ -16,8 +16,7 @@ Games = Iterator[int]
 """Deals and plays one round after another, and gives the steps of each."""
 
 _PRESET = "uno-quick"
-# The environment's actions that name a colour, and the first of those that play no card.
-_COLORS, _DRAW = range(54, 58), 58
+_DRAW = 58  # The first of the environment's actions that play no card.
 
 
 def _choose(legal: Sequence[cardtable.Move], dice: random.Random) -> cardtable.Move:
@@ -29,9 +28,8 @@ def state(dice: random.Random) -> Games:
     for seed in count():
         game, steps = cardtable.deal(_PRESET, seats=SEATS, seed=seed), 0
         while not game.finished:
-            move = _choose(game.legal_moves(), dice)
-            game = game.apply(move)
-            steps += move.type != "color"  # RLCard plays a wild card and its colour in one step.
+            game = game.apply(_choose(game.legal_moves(), dice))
+            steps += 1
         yield steps
 
 
@@ -42,9 +40,8 @@ def environment(dice: random.Random) -> Games:
         steps = 0
         while not env.game.finished:
             allowed = env.last()[0]["action_mask"].nonzero()[0].tolist()  # type: ignore[index]
-            action = dice.choice(allowed[:-1] if allowed[0] < _DRAW <= allowed[-1] else allowed)
-            env.step(action)
-            steps += action not in _COLORS
+            env.step(dice.choice(allowed[:-1] if allowed[0] < _DRAW <= allowed[-1] else allowed))
+            steps += 1
         yield steps
 
 
@@ -53,8 +50,7 @@ def play(dice: random.Random) -> Games:
         return _choose(snapshot.legal_moves, dice)
 
     for seed in count():
-        moves = cardtable.play(_PRESET, [strategy] * SEATS, seed=seed).record["moves"]
-        yield sum(move["type"] != "color" for move in moves)
+        yield cardtable.play(_PRESET, [strategy] * SEATS, seed=seed).snapshot.version
 
 
 def sample(dice: random.Random) -> Games:

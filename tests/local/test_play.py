@@ -5,8 +5,14 @@ import pytest
 
 from cardtable import CardtableError, play
 from cardtable.client.reading import read_snapshot
+from cardtable.games.model import Viewer
+from cardtable.local import playing
+from cardtable.local.snapshots import Snapshots
 from cardtable.local.tally import wilson_interval
 from cardtable.tables import changes
+from cardtable.tables.snapshot import snapshot_of
+from tests.games.playouts import playouts
+from tests.local.games import GAME_IDS
 
 WILD_FIRST = {"hands": {"A": ["Wild", "Red 1"], "B": ["Blue 2"]}, "discard": ["Red 5"], "supply": []}
 
@@ -103,7 +109,8 @@ def test_a_game_that_never_gets_on_is_closed(monkeypatch):
     def ditherer(snapshot):
         return snapshot.legal_moves[-1 if snapshot.state.pending else 0]
 
-    monkeypatch.setattr(changes, "LAST_VERSION", 300)
+    for module in (changes, playing):
+        monkeypatch.setattr(module, "LAST_VERSION", 300)
     result = play("uno", [ditherer, "smart"], position=WILD_FIRST)
     assert (result.winner, result.snapshot.version) == (None, 300)
     assert result.snapshot.last.events[-1].type == "TableClosed"
@@ -135,6 +142,15 @@ def test_the_intervals_ends_are_where_the_score_test_just_rejects(wins, games):
     assert 0 <= low < high <= 1
     for rate in (low, high):
         assert (wins / games - rate) ** 2 == pytest.approx(1.959964**2 * rate * (1 - rate) / games, abs=1e-6)
+
+
+@pytest.mark.parametrize("game_id", GAME_IDS)
+def test_a_snapshot_that_keeps_fields_of_the_last_is_the_servers(game_id):
+    for playout in playouts(game_id)[::3]:
+        snapshots = Snapshots()
+        for table in playout.tables:
+            seat = table.seat_ids[table.version % len(table.seats)]
+            assert snapshots.of(table, seat) == snapshot_of(table, Viewer(seat, table.status == "finished"))
 
 
 class Observer:

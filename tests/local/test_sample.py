@@ -10,7 +10,7 @@ import pytest
 from cardtable import CardtableError, deal, play, sample
 from cardtable.client.reading import read_snapshot
 from cardtable.games.model import Viewer
-from cardtable.local.dealing import first_versions, read_fields
+from cardtable.local.dealing import first_versions
 from cardtable.tables.snapshot import snapshot_json, snapshot_of
 from tests.games.playouts import Playout, playouts
 from tests.local.games import GAME_IDS
@@ -68,7 +68,7 @@ def test_a_sample_looks_the_same_to_the_seat_at_any_moment_under_any_rules(game_
 
 def played_on():
     record = play("uno-chat", ["random"] * 4, seed=1).record
-    return Playout(record, list(first_versions(*read_fields("uno", record, "private"))))
+    return Playout(record, first_versions("uno", record, "private"))
 
 
 def forced(moves):

@@ -18,8 +18,7 @@ WILD_FIRST = {"hands": {"A": ["Wild", "Red 1", "Blue 9"], "B": ["Blue 2"]}, "dis
 
 
 def timeless(snapshot):
-    fairness = replace(snapshot.fairness, reseated=list(snapshot.fairness.reseated))
-    return replace(snapshot, id="", fairness=fairness, last=replace(snapshot.last, at=None))
+    return replace(snapshot, id="", last=replace(snapshot.last, at=None))
 
 
 def played_out(state, seed=0):

@@ -3,7 +3,7 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -13,39 +13,31 @@ from typing import Any
 from cardtable.catalog import BadPreset, load_catalog
 from cardtable.client.errors import CardtableError, invalid_request
 from cardtable.client.writing import write_json
-from cardtable.errors import Refused
-from cardtable.tables.access import digest
-from cardtable.tables.creation import Fresh, create
-from cardtable.tables.events import Access
-from cardtable.tables.presets import Preset, Presets, read_request
-from cardtable.tables.requests import CreateTableRequest
+from cardtable.errors import Refused, invalid
+from cardtable.games.immutable import frozen
+from cardtable.games.moves import Move, move_fields
+from cardtable.input.fields import read
+from cardtable.tables.access import ANYONE, digest
+from cardtable.tables.changes import submit_move
+from cardtable.tables.creation import Fresh, create, first_version
+from cardtable.tables.events import Access, Charter
+from cardtable.tables.presets import Presets, read_request
+from cardtable.tables.record import record_of
+from cardtable.tables.requests import Seed
 from cardtable.tables.table import Table
 
 NOW = 0  # No clock, so that a seed gives the same snapshots every time.
 
+_Folder = tuple[Path | None, tuple[object, ...]]  # With what tells whether its files have changed.
+
+
+@frozen
+class _Seeded:
+    seed: Seed
+
 
 def public_error(refused: Refused, preamble: str = "") -> CardtableError:
     return CardtableError(refused.code, preamble + refused.detail, None, refused.extra)
-
-
-def current_presets() -> Presets:
-    """The built-in ones and those in CARDTABLE_PRESETS, which are read again when a file there changes."""
-    folder = os.environ.get("CARDTABLE_PRESETS", "").strip()
-    if not folder:
-        return _load_presets(None, ())
-    stamps = []
-    with suppress(OSError), os.scandir(folder) as files:  # Loading says what is wrong.
-        for file in files:
-            stamps.append((file.name, file.stat().st_mtime_ns, file.stat().st_size))
-    return _load_presets(Path(folder).absolute(), tuple(stamps))
-
-
-@lru_cache(maxsize=4)
-def _load_presets(folder: Path | None, stamps: object) -> Presets:
-    try:
-        return load_catalog(folder).presets
-    except BadPreset as error:
-        raise invalid_request(str(error)) from None
 
 
 def as_json(value: object) -> Any:
@@ -53,20 +45,72 @@ def as_json(value: object) -> Any:
     return json.loads(write_json(value))
 
 
-def read_fields(preset: str, fields: Mapping[str, Any], access: Access) -> tuple[Preset, CreateTableRequest]:
-    chosen, request = read_request(current_presets(), as_json({**fields, "preset": preset}))
-    seats = request.seats and tuple(
-        replace(seat, vacant=False) if seat.vacant else seat for seat in request.seats
-    )
-    untimed = replace(request, turn_seconds=None, max_timeouts=None, idle_seconds=None, bot_delay=0)
-    return chosen, replace(untimed, access=access, seats=seats)
+def plain_record(table: Table, moves: Iterable[Move]) -> dict[str, Any]:
+    return {**as_json(record_of(table, [])), "moves": list(map(move_fields, moves))}
 
 
-def first_versions(preset: Preset, request: CreateTableRequest) -> Iterator[Table]:
+def read_seed(seed: object) -> str:
+    if type(seed) is int and seed.bit_length() <= 256:
+        return str(seed)
+    return read(_Seeded, {"seed": as_json(seed)}).seed
+
+
+def current_presets() -> Presets:
+    """The built-in ones and those in CARDTABLE_PRESETS, which are read again when a file there changes."""
+    return _load_presets(_current_folder())
+
+
+def _current_folder() -> _Folder:
+    folder = os.environ.get("CARDTABLE_PRESETS", "").strip()
+    if not folder:
+        return None, ()
+    stamps = []
+    with suppress(OSError), os.scandir(folder) as files:  # Loading says what is wrong.
+        for file in files:
+            stamps.append((file.name, file.stat().st_mtime_ns, file.stat().st_size))
+    return Path(folder).absolute(), tuple(stamps)
+
+
+@lru_cache(maxsize=4)
+def _load_presets(folder: _Folder) -> Presets:
+    try:
+        return load_catalog(folder[0]).presets
+    except BadPreset as error:
+        raise invalid_request(str(error)) from None
+
+
+def first_versions(preset: str, fields: Mapping[str, Any], access: Access) -> list[Table]:
     """Version 0, and one for each of the request's moves."""
-    seed = secrets.token_hex(32) if request.seed is None else request.seed
-    return create(preset, request, Fresh(table_id(seed), seed, salt="", secret=""), NOW)
+    try:
+        chosen = None if fields.get("seed") is None else read_seed(fields["seed"])
+        body = write_json({**fields, "preset": preset, "seed": None if chosen is None else ""})
+        charter, moves = _read_body(_current_folder(), body, access)
+        if chosen is None:
+            chosen = charter.seed if charter.seed_chosen else secrets.token_hex(32)
+        charter = replace(charter, seed=chosen)
+        versions = [first_version(digest(f"table/{chosen}")[:32], charter, NOW)]
+    except Refused as refused:
+        raise public_error(refused) from None
+    for index, move in enumerate(moves):
+        try:
+            versions.append(submit_move(versions[-1], ANYONE, move, NOW, at=f"moves.{index}"))
+        except Refused as refused:
+            raise CardtableError(
+                refused.code, refused.detail, None, refused.extra | {"move_index": index}
+            ) from None
+    return versions
 
 
-def table_id(seed: str) -> str:
-    return digest(f"table/{seed}")[:32]
+# Many games differ only in their seeds, and reading the rest costs twice as much as the deal.
+@lru_cache(maxsize=16)
+def _read_body(folder: _Folder, body: str, access: Access) -> tuple[Charter[Any, Any], Sequence[object]]:
+    preset, request = read_request(_load_presets(folder), json.loads(body))
+    game = preset.game
+    if access != "open" and (
+        rule := game.stalling_rule(read(game.models.rules, request.rules or {}, "rules"))
+    ):
+        raise invalid(f"rules.{rule}", "Under this rule a seat can get stuck. Give it another value.")
+    seats = request.seats and tuple(replace(seat, vacant=False) for seat in request.seats)
+    untimed = replace(request, turn_seconds=None, max_timeouts=None, idle_seconds=None, bot_delay=0)
+    first = next(create(preset, replace(untimed, access=access, seats=seats), Fresh("", "", "", ""), NOW))
+    return first.charter, request.moves or ()

@@ -8,20 +8,21 @@ from typing import Any, cast, get_args
 from cardtable.client.errors import CardtableError, invalid_request
 from cardtable.client.shapes import Snapshot, Strategy
 from cardtable.client.writing import require_move, write_json
-from cardtable.errors import Refused, invalid
+from cardtable.errors import Refused
 from cardtable.games.bots import BotName
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat, Viewer
 from cardtable.games.moves import Move, NextRound
-from cardtable.input.fields import read
+from cardtable.games.step import Step
 from cardtable.input.spelling import quote, squash
-from cardtable.local.dealing import NOW, as_json, first_versions, public_error, read_fields
+from cardtable.local.dealing import NOW, as_json, first_versions, plain_record, public_error
+from cardtable.local.snapshots import Snapshots
 from cardtable.tables import changes
 from cardtable.tables.access import Caller
 from cardtable.tables.due import next_due, play_due
-from cardtable.tables.record import record_of
+from cardtable.tables.events import LogEntry
 from cardtable.tables.snapshot import snapshot_of
-from cardtable.tables.table import Table
+from cardtable.tables.table import LAST_VERSION, Table
 from cardtable.tables.views import AnySnapshot
 
 BOTS: tuple[str, ...] = get_args(BotName)
@@ -52,7 +53,7 @@ def play(preset: str, players: Sequence[Player], **fields: Any) -> Result:
         winner=table.winner,
         scores=dict(table.state.match.scores),
         snapshot=cast(Snapshot, snapshot_of(table, Viewer(sees_all=True))),
-        record=json.loads(write_record(table, moves)),
+        record=plain_record(table, moves),
     )
 
 
@@ -60,20 +61,13 @@ def set_up(preset: str, players: Sequence[Player], fields: Mapping[str, Any]) ->
     """The table's first versions: more than one if `fields` hold moves."""
     _check_players(players)
     seats = _seats(players, as_json(fields.get("seats")), bool(fields.get("moves")))
-    try:
-        chosen, request = read_fields(preset, {**fields, **_IGNORED_FIELDS, "seats": seats}, "private")
-        game = chosen.game
-        if rule := game.stalling_rule(read(game.models.rules, request.rules or {}, "rules")):
-            raise invalid(f"rules.{rule}", "Under this rule a seat can get stuck. Give it another value.")
-        versions = list(first_versions(chosen, request))
-    except Refused as refused:
-        raise public_error(refused) from None
+    versions = first_versions(preset, {**fields, **_IGNORED_FIELDS, "seats": seats}, "private")
     if len(versions[-1].seats) != len(players):
         raise invalid_request(
             f"players: The game has {len(versions[-1].seats)} seats, with any that its moves enter. "
             "Give a player for each, and in seats those that are dealt first."
         )
-    return [_with_late_bots(table, players) for table in versions]
+    return [_with_late_bots(table, players) if table.seats[-1].entered else table for table in versions]
 
 
 def _check_players(players: Sequence[Player]) -> None:
@@ -118,12 +112,12 @@ def play_out(versions: Sequence[Table], players: Sequence[Player]) -> tuple[Tabl
         for seat, player in by_seat.items()
         if callable(observe := getattr(player, "observe", None))
     }
+    snapshots = Snapshots()
     for version in versions:
-        seen = _show(observers, version)
-    while table.status != "finished":
-        seat = table.active
-        if seat is not None and callable(strategy := by_seat[seat]):
-            table = _ask(strategy, table, seat, seen.get(seat) or snapshot_of(table, Viewer(seat)))
+        _show(observers, snapshots, version)
+    while (seat := table.active) or table.status != "finished":
+        if seat and callable(strategy := by_seat[seat]):
+            table = _ask(strategy, table, seat, snapshots.of(table, seat))
         elif due := next_due(table):
             table = play_due(table, due, NOW)
         else:
@@ -131,15 +125,14 @@ def play_out(versions: Sequence[Table], players: Sequence[Player]) -> tuple[Tabl
             table = changes.play(table, NextRound(seat=person), NOW, "client")
         moves.append(table.last.move)
         if observers:
-            seen = _show(observers, table)
+            _show(observers, snapshots, table)
     return table, cast(list[Move], moves)
 
 
-def _show(observers: Mapping[Seat, Callable[[Any], object]], table: Table) -> dict[Seat, AnySnapshot]:
-    seen = {seat: snapshot_of(table, Viewer(seat, table.status == "finished")) for seat in observers}
+def _show(observers: Mapping[Seat, Callable[[Any], object]], snapshots: Snapshots, table: Table) -> None:
     for seat, observe in observers.items():
-        _call(observe, seen[seat], table, seat)
-    return seen
+        if seat in table.state.hands:  # One that enters late sees nothing before then.
+            _call(observe, snapshots.of(table, seat), table, seat)
 
 
 def _call(function: Callable[[Any], Any], snapshot: AnySnapshot, table: Table, seat: Seat) -> Any:
@@ -154,8 +147,8 @@ def _ask(strategy: Strategy, table: Table, seat: Seat, snapshot: AnySnapshot) ->
     offered = list(snapshot.legal_moves)  # The strategy may change its own list.
     move = _call(strategy, snapshot, table, seat)
     for listed in offered:
-        if listed is move:  # It needs no reading.
-            return changes.play(table, listed, NOW, "client")
+        if listed is move and table.version + 1 < LAST_VERSION:
+            return _after_listed(table, listed)
     try:
         require_move(move)
         text = write_json(move)
@@ -167,11 +160,15 @@ def _ask(strategy: Strategy, table: Table, seat: Seat, snapshot: AnySnapshot) ->
         raise public_error(refused, f"{_place(table, seat)} chose {text}. ") from None
 
 
+def _after_listed(table: Table, move: Move) -> Table:
+    """It has passed its checks, and no clock runs. Leaving both out saves a tenth of a strategy's step."""
+    step = Step(table.state, table.setup, table.game.evolve)
+    table.game.perform(step, move)
+    last = LogEntry(at=NOW, by="client", move=move, events=tuple(step.events))
+    return table._replace(version=table.version + 1, last=last, state=step.state)
+
+
 def _place(table: Table, seat: Seat) -> str:
     name = table.names.get(seat, seat)
     who = f"Seat {seat}" if name == seat else f"{name} in seat {seat}"
     return f"{who}, at version {table.version} of the game with seed {table.charter.seed!r},"
-
-
-def write_record(table: Table, moves: Sequence[Move]) -> str:
-    return write_json(record_of(table, []) | {"moves": moves})

@@ -18,11 +18,10 @@ from cardtable.games.step import Setup
 from cardtable.games.unseen import Unseen, shown_in
 from cardtable.input.cards import CardNamer, CardSpec, CardSpecs
 from cardtable.input.fields import read
-from cardtable.local.dealing import NOW, as_json, public_error
+from cardtable.local.dealing import NOW, public_error, read_seed
 from cardtable.local.seen import match_of, read_dealt
 from cardtable.local.state import State, state_of
 from cardtable.tables.events import Charter, LogEntry, Occupant
-from cardtable.tables.requests import Seed
 from cardtable.tables.table import Clock, Table
 from cardtable.tables.views import AnySnapshot
 
@@ -31,9 +30,8 @@ _STOPPED_CLOCK = Clock(NOW, NOW, NOW, NOW, {})
 
 
 @frozen
-class _Arguments:
-    seed: Seed | None = None
-    deck: CardSpecs | None = None
+class _OwnDeck:
+    deck: CardSpecs
 
 
 class _Cards(NamedTuple):
@@ -56,7 +54,7 @@ def sample(
     if hidden and seen.you not in match.seats:
         raise invalid_request("A spectator's snapshot shows no hand to play. Sample from a seat's snapshot.")
     try:
-        text = _read_seed(seed)
+        text = read_seed(random.getrandbits(128) if seed is None else seed)
         cards = _cards(game, seen.rules, deck, shown, hidden)
     except Refused as refused:
         raise public_error(refused) from None
@@ -69,12 +67,6 @@ def _shuffled(dice: random.Random, cards: Sequence[Any]) -> list[Any]:
     """Of the module's methods, only `random` gives the same numbers in every Python. It is also fastest."""
     number = dice.random
     return sorted(cards, key=lambda card: number())
-
-
-def _read_seed(seed: object) -> str:
-    if seed is None:
-        return str(random.getrandbits(128))
-    return str(seed) if type(seed) is int else read(_Arguments, as_json({"seed": seed})).seed or ""
 
 
 def _cards(game: Game[Any], rules: Any, deck: object, shown: Sequence[Card], hidden: int) -> _Cards:
@@ -93,7 +85,7 @@ def _standard_cards(game: Game[Any], rules: Any) -> _Cards:
 
 @lru_cache(maxsize=64)
 def _own_cards(game: Game[Any], rules: Any, deck: str) -> _Cards:
-    specs = CardNamer(game.labels).name(read(_Arguments, {"deck": json.loads(deck)}).deck or (), "deck")
+    specs = CardNamer(game.labels).name(read(_OwnDeck, {"deck": json.loads(deck)}).deck, "deck")
     return _Cards(game.cards(rules, specs), specs)
 
 

@@ -1,5 +1,6 @@
 """Many games among the same players. Each depends on its number alone, so any process can play it."""
 
+import json
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -7,7 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 from cardtable.client.shapes import Strategy
 from cardtable.games.immutable import frozen
 from cardtable.input.names import LONGEST_NAME
-from cardtable.local.playing import BOTS, play_out, set_up, write_record
+from cardtable.local.dealing import plain_record
+from cardtable.local.playing import BOTS, play_out, set_up
 from cardtable.local.strategies import StrategyFailed, load_strategy
 from cardtable.tables.table import Table
 
@@ -57,6 +59,6 @@ def play_games(series: Series, numbers: Iterable[int]) -> Iterator[Outcome]:
         except StrategyFailed as failure:
             raise StrategyFailed(f"In the game with seed {series.seed_of(number)!r}, {failure}") from None
         indexes = dict(zip(table.seat_ids, _seated(range(len(players)), number), strict=True))
-        record = write_record(table, moves) if series.keeps_records else None
+        record = json.dumps(plain_record(table, moves)) if series.keeps_records else None
         side = table.state.match.side(table.winner) if table.winner else ()
         yield Outcome(tuple(indexes[seat] for seat in side), len(moves), table.closed, record)

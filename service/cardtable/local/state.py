@@ -11,11 +11,10 @@ from cardtable.games.match import Match
 from cardtable.games.model import Seat, Viewer
 from cardtable.games.moves import Move
 from cardtable.games.step import Step
-from cardtable.local.dealing import NOW, as_json, first_versions, public_error, read_fields
+from cardtable.local.dealing import NOW, as_json, first_versions, plain_record, public_error
 from cardtable.tables.access import ANYONE, Caller, audience_of, find_seat
 from cardtable.tables.changes import submit_move
 from cardtable.tables.events import LogEntry
-from cardtable.tables.record import record_of
 from cardtable.tables.snapshot import snapshot_of
 from cardtable.tables.table import LAST_VERSION, Table
 
@@ -36,7 +35,7 @@ class State:
         self._version = version
         self._trail = trail
         self._events = events
-        self._listed: Sequence[Move] | None = None
+        self._listed: Sequence[Move] = ()  # The active seat's, once they have been asked for.
 
     @property
     def active(self) -> Seat | None:
@@ -64,20 +63,26 @@ class State:
 
     def legal_moves(self, seat: Seat | None = None) -> list[Move]:
         """By default the active seat's, and between rounds `next_round`."""
+        table, game = self._table, self._game
+        active = game.match.active
         if seat is not None:
             seat = self._find_seat(seat)
-            if seat != self.active:
-                return [] if self.finished else self._table.game.legal_moves(self._game, seat)
-        return [*(self._listed or self._list())]
+        if table.closed:
+            return []
+        if active is None or seat not in (None, active):
+            return table.game.legal_moves(game, seat or game.match.in_play[0])
+        self._listed = listed = self._listed or table.game.moves(game, active)
+        return [*listed]
 
     def apply(self, move: AnyMove) -> "State":
         """The state after any move that a server would take. Otherwise raises its `CardtableError`."""
-        table, game, version = self._table, self._game, self._version + 1
-        if version < LAST_VERSION and game.match.active:
-            for listed in self._listed or self._list():
+        table, version = self._table, self._version + 1
+        if version < LAST_VERSION and (self._listed or (self.active and self.legal_moves())):
+            for listed in self._listed:
                 if listed is move:  # It has passed its checks.
-                    step = Step(game, table.setup, table.game.evolve)
-                    table.game.perform(step, listed)
+                    rules = table.game
+                    step = Step(self._game, table.setup, rules.evolve)
+                    rules.perform(step, listed)
                     return State(table, step.state, version, (listed, self._trail), step.events)
         require_move(move)
         try:
@@ -97,14 +102,7 @@ class State:
         moves, start = _unwound(self._trail)
         if start is None:
             raise invalid_request("A sampled state has no record: no deal and moves lead to its cards.")
-        return cast(dict[str, Any], as_json(record_of(self._table, []) | {"moves": moves}))
-
-    def _list(self) -> Sequence[Move]:
-        table, match = self._table, self._game.match
-        self._listed = (
-            () if table.closed else table.game.legal_moves(self._game, match.active or match.in_play[0])
-        )
-        return self._listed
+        return plain_record(self._table, moves)
 
     def _latest(self) -> Table:
         if self._version == self._table.version or not self._trail:
@@ -134,10 +132,7 @@ class State:
 
 def deal(preset: str, **fields: Any) -> State:
     """A new game. `fields` are those of a create request, such as `seats`, `seed`, `rules` or `moves`."""
-    try:
-        versions = list(first_versions(*read_fields(preset, fields, "open")))
-    except Refused as refused:
-        raise public_error(refused) from None
+    versions = first_versions(preset, fields, "open")
     return state_of(versions[-1], [version.last.move for version in versions[1:]], ())
 
 

@@ -1,6 +1,6 @@
 """UNO's cards: their faces, the ways to write them, and what they score."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple, get_args
 
 from cardtable.games.cards import Card
@@ -81,9 +81,15 @@ def make_card(card_id: str, label: str) -> UnoCard:
     return UnoCard(id=card_id, label=label, color=color, value=value)
 
 
-def standard_deck(rules: object) -> Iterator[str]:
-    for label, (color, value) in FACES.items():
-        yield from [label] * (4 if color is None else 1 if value == "0" else 2)
+_STANDARD_DECK = tuple(
+    label
+    for label, (color, value) in FACES.items()
+    for _ in range(4 if color is None else 1 if value == "0" else 2)
+)
+
+
+def standard_deck(rules: object) -> tuple[str, ...]:
+    return _STANDARD_DECK
 
 
 def is_number(card: UnoCard) -> bool:

@@ -1,15 +1,24 @@
 """What a game says to be learnt: its view as numbers, its moves as actions, and its table as text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, MutableSequence, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from cardtable.games.cards import Card
 from cardtable.games.match import Match
 from cardtable.games.model import Seat
 from cardtable.games.moves import Move
 
-Numbers = MutableSequence[float]
+Numbers: TypeAlias = "memoryview[float]"
+
+
+class SeatParts(NamedTuple):
+    """Where the parts begin that every game has, each with a number for each seat."""
+
+    held: int
+    score: int
+    on_our_side: int
+    active: int
 
 
 class Layout:
@@ -25,6 +34,9 @@ class Layout:
     def counts(self, size: int) -> int:
         """Adds numbers of cards, and gives the index of the first."""
         return self._add([True] * size)
+
+    def seats(self, most: int) -> SeatParts:
+        return SeatParts(self.counts(most), self.flags(most), self.flags(most), self.flags(most))
 
     def _add(self, kinds: list[bool]) -> int:
         self.is_count += kinds
@@ -58,8 +70,21 @@ def clockwise_from(seat: Seat, seats: tuple[Seat, ...]) -> tuple[Seat, ...]:
     return seats[place:] + seats[:place]
 
 
-def share_of_target(match: Match, rules: Any, seat: Seat) -> float:
-    return min(1.0, match.scores[seat] / rules.target_score) if rules.target_score else 0.0
+def observe_seats(
+    numbers: Numbers, parts: SeatParts, ring: Sequence[Seat], match: Match, rules: Any, view: Any
+) -> None:
+    """`ring` begins with the seat that looks."""
+    held, score, on_our_side, active = parts
+    hands, scores, target = view.hands, match.scores, rules.target_score
+    for place, seat in enumerate(ring):
+        numbers[held + place] = hands[seat].count
+        if target:
+            numbers[score + place] = min(1.0, scores[seat] / target)
+    for seat in match.side(ring[0]):
+        if seat in ring:
+            numbers[on_our_side + ring.index(seat)] = 1
+    if match.active in ring:
+        numbers[active + ring.index(match.active)] = 1
 
 
 def labels_of(cards: Iterable[Card] | None) -> str:

@@ -1,7 +1,6 @@
 """A game behind PettingZoo's AEC interface. The agents are the seats, and the active one acts."""
 
 import reprlib
-from array import array
 from collections.abc import Callable, Mapping
 from operator import index
 from typing import Any, NamedTuple
@@ -25,6 +24,7 @@ from cardtable.local.state import State, deal, seen_by
 
 Observation = dict[str, NDArray[Any]]
 
+_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)
 _ENCODINGS: Mapping[str, Encoding] = {"uno": UnoEncoding(), "skipbo": SkipBoEncoding()}
 
 
@@ -58,7 +58,6 @@ class CardEnv(AECEnv[Seat, Any, Any]):
         self.action_spaces = {
             seat: spaces.Discrete(self._encoding.action_count) for seat in self.possible_agents
         }
-        self._zeros = array("f", [0] * len(self._encoding.layout.is_count))
         self.reset(first.fairness.seed)
         self._games = 0  # So the first reset with no seed gives this game.
         self.render_mode = render_mode
@@ -97,29 +96,26 @@ class CardEnv(AECEnv[Seat, Any, Any]):
         if self.terminations[seat] or self.truncations[seat]:
             self._was_dead_step(action)
             return
-        if not isinstance(action, Move | Mapping):
-            action = _move_for(action, self._turn.actions)
-        game = self.game.apply(action)
-        if not isinstance(action, Move) or action.type == "enter":
-            self._require_same_seats(game)
-        self._go_on(game)
-
-    def _require_same_seats(self, game: State) -> None:
+        if hasattr(action, "__index__") or not isinstance(action, Move | Mapping):
+            self._go_on(self._game.apply(_move_for(action, self._turn.actions)))
+            return
+        game = self._game.apply(action)
         if len(game.scores) != len(self.possible_agents):
             raise invalid_request("An environment's agents are fixed, so no seat can enter.")
+        self._go_on(game)
 
     def _go_on(self, game: State) -> None:
-        while game.active is None and not game.finished:
+        while (seat := game.active) is None and not game.finished:
             game = game.apply(game.legal_moves()[0])
         self._game = game
-        self.agent_selection = game.active or self.agent_selection
+        self.agent_selection = seat or self.agent_selection
         match, view = seen_by(game, self.agent_selection)
-        self._turn = _Turn(match, view, self._actions(match, view, game.active) if game.active else {})
+        self._turn = _Turn(match, view, self._actions(match, view, seat) if seat else {})
         if match.status == "finished":
             self.rewards = rewards_by_place(match, game.places)
             self._accumulate_rewards()
             self.terminations = dict.fromkeys(self.agents, True)
-        elif game.finished:  # It was closed as too long.
+        elif seat is None:  # It was closed as too long.
             self.truncations = dict.fromkeys(self.agents, True)
         if self.render_mode == "human":
             self.render()
@@ -136,19 +132,18 @@ class CardEnv(AECEnv[Seat, Any, Any]):
 
     def observe(self, agent: Seat) -> Observation:
         turn = self._turn
-        if agent != self.game.active:
+        if agent != turn.match.active or not turn.actions:
             turn = _Turn(*seen_by(self.game, agent), {})
         return self._encode(turn, self._rules, agent)
 
     def _encode(self, turn: _Turn, rules: Any, seat: Seat) -> Observation:
-        numbers, mask = self._zeros[:], bytearray(self._encoding.action_count)
-        self._encoding.observe(numbers, turn.match, rules, turn.view, seat)
+        encoding = self._encoding
+        # NumPy is several times slower at setting single items.
+        numbers, mask = bytearray(4 * len(encoding.layout.is_count)), bytearray(encoding.action_count)
+        encoding.observe(memoryview(numbers).cast("f"), turn.match, rules, turn.view, seat)
         for action in turn.actions:
             mask[action] = 1
-        return {
-            "observation": np.frombuffer(numbers, np.float32),
-            "action_mask": np.frombuffer(mask, np.int8),
-        }
+        return {"observation": np.frombuffer(numbers, _FLOAT), "action_mask": np.frombuffer(mask, _BYTE)}
 
     def strategy(self, policy: Callable[[Observation], Any]) -> Strategy:
         """A function from an observation to an action, as a strategy for `play`, `simulate` or a server."""

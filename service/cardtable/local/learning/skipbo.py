@@ -17,7 +17,7 @@ from cardtable.local.learning.encoding import (
     Numbers,
     clockwise_from,
     labels_of,
-    share_of_target,
+    observe_seats,
 )
 
 _FACE = {label: number for number, label in enumerate(LABELS.all)}
@@ -30,8 +30,8 @@ _HAND = _LAYOUT.counts(_FACES)
 _HEIGHTS = _LAYOUT.flags(PILES * FULL_PILE)
 _SUPPLY = _LAYOUT.counts(1)
 _COMPLETED = _LAYOUT.counts(_FACES)
-_HELD = _LAYOUT.counts(_SEATS)
-_SCORE, _ON_OUR_SIDE, _ACTIVE, _IN_PLAY = (_LAYOUT.flags(_SEATS) for _ in range(4))
+_SEAT_PARTS = _LAYOUT.seats(_SEATS)
+_IN_PLAY = _LAYOUT.flags(_SEATS)
 _SIZES = _LAYOUT.counts(_SEATS * _OWN_PILES)
 _TOPS = _LAYOUT.flags(_SEATS * _OWN_PILES * _FACES)
 _BENEATH = _LAYOUT.flags(_SEATS * PILES * _FACES)
@@ -55,12 +55,9 @@ class SkipBoEncoding(Encoding):
         numbers[_SUPPLY] = view.supply.count
         for card in view.completed.cards or ():
             numbers[_COMPLETED + _FACE[card.label]] += 1
-        side = match.side(seat)
-        for place, other in enumerate(clockwise_from(seat, match.seats)):
-            numbers[_HELD + place] = view.hands[other].count
-            numbers[_SCORE + place] = share_of_target(match, rules, other)
-            numbers[_ON_OUR_SIDE + place] = other in side
-            numbers[_ACTIVE + place] = other == match.active
+        ring = clockwise_from(seat, match.seats)
+        observe_seats(numbers, _SEAT_PARTS, ring, match, rules, view)
+        for place, other in enumerate(ring):
             numbers[_IN_PLAY + place] = other in match.in_play
             for slot, pile in enumerate(_piles_of(view, other), place * _OWN_PILES):
                 if pile.top:

@@ -16,7 +16,7 @@ from cardtable.local.learning.encoding import (
     Numbers,
     clockwise_from,
     labels_of,
-    share_of_target,
+    observe_seats,
 )
 
 _FACE = {label: number for number, label in enumerate(FACES)}
@@ -32,8 +32,8 @@ _ANTICLOCKWISE = _LAYOUT.flags(1)
 _PENDING = {kind: _LAYOUT.flags(1) for kind in ("color", "drawn", "penalty")}
 _PENALTY = _LAYOUT.counts(1)
 _SUPPLY = _LAYOUT.counts(1)
-_HELD = _LAYOUT.counts(_SEATS)
-_SCORE, _ON_OUR_SIDE, _ACTIVE, _EXPOSED = (_LAYOUT.flags(_SEATS) for _ in range(4))
+_SEAT_PARTS = _LAYOUT.seats(_SEATS)
+_EXPOSED = _LAYOUT.flags(_SEATS)
 
 _NAME_COLOR = len(FACES)
 _PLAIN = {
@@ -49,9 +49,9 @@ class UnoEncoding(Encoding):
 
     def observe(self, numbers: Numbers, match: Match, rules: UnoRules, view: UnoView, seat: Seat) -> None:
         for card in view.hands[seat].cards or ():
-            numbers[_HAND + _FACE[card.label]] += 1
+            numbers[_HAND + _FACE[card.label]] += 1.0
         for card in view.discard.cards or ():
-            numbers[_DISCARDS + _FACE[card.label]] += 1
+            numbers[_DISCARDS + _FACE[card.label]] += 1.0
         if view.discard.top:
             numbers[_TOP + _FACE[view.discard.top.label]] = 1
         if view.color:
@@ -63,13 +63,10 @@ class UnoEncoding(Encoding):
                 if pending.type == "penalty":  # No more can be drawn than lie on the table.
                     numbers[_PENALTY] = min(pending.count, view.supply.count + view.discard.count)
         numbers[_SUPPLY] = view.supply.count
-        side = match.side(seat)
-        for place, other in enumerate(clockwise_from(seat, match.in_play)[:_SEATS]):
-            numbers[_HELD + place] = view.hands[other].count
-            numbers[_SCORE + place] = share_of_target(match, rules, other)
-            numbers[_ON_OUR_SIDE + place] = other in side
-            numbers[_ACTIVE + place] = other == match.active
-            numbers[_EXPOSED + place] = other == view.exposed
+        ring = clockwise_from(seat, match.in_play)[:_SEATS]
+        observe_seats(numbers, _SEAT_PARTS, ring, match, rules, view)
+        if view.exposed in ring:
+            numbers[_EXPOSED + ring.index(view.exposed)] = 1
 
     def actions(self, match: Match, view: UnoView, legal: Sequence[UnoMove]) -> dict[int, Move]:
         """Taking a wild card back is none: a learner could do that for ever."""
