@@ -1,6 +1,6 @@
 """Immutable types."""
 
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, TypeVar, dataclass_transform
 
 T = TypeVar("T")
@@ -9,7 +9,21 @@ T = TypeVar("T")
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 def frozen(cls: type[T]) -> type[T]:
     """A frozen dataclass with keyword arguments. No slots: orjson writes from `__dict__` fastest."""
-    return dataclass(frozen=True, kw_only=True)(cls)
+    made: Any = dataclass(frozen=True, kw_only=True)(cls)
+    if len(fields(made)) > 1 and all(field.default_factory is MISSING for field in fields(made)):
+        made.__init__ = _quick_init(made)
+    return cls
+
+
+def _quick_init(made: Any) -> Any:
+    """Sets the whole `__dict__` at once: field by field, a strategy's step costs a tenth more."""
+    names = [field.name for field in fields(made)]
+    pairs = ", ".join(f"{name!r}: {name}" for name in names)
+    scope: dict[str, Any] = {"_set": object.__setattr__}
+    exec(f"def __init__(self, *, {', '.join(names)}): _set(self, '__dict__', {{{pairs}}})", scope)
+    for kept in ("__kwdefaults__", "__annotations__", "__qualname__"):
+        setattr(scope["__init__"], kept, getattr(made.__init__, kept))
+    return scope["__init__"]
 
 
 def quick_replace(cls: type[T]) -> type[T]:

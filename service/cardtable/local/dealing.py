@@ -19,12 +19,12 @@ from cardtable.games.moves import Move, move_fields
 from cardtable.input.fields import read
 from cardtable.tables.access import ANYONE, digest
 from cardtable.tables.changes import submit_move
-from cardtable.tables.creation import Fresh, create, first_version
-from cardtable.tables.events import Access, Charter
+from cardtable.tables.creation import Fresh, create
+from cardtable.tables.events import Access, LogEntry, TableCreated
 from cardtable.tables.presets import Presets, read_request
 from cardtable.tables.record import record_of
-from cardtable.tables.requests import Seed
-from cardtable.tables.table import Table
+from cardtable.tables.requests import LONGEST_SEED, Seed
+from cardtable.tables.table import AnyLogEntry, Table
 
 NOW = 0  # No clock, so that a seed gives the same snapshots every time.
 
@@ -50,8 +50,10 @@ def plain_record(table: Table, moves: Iterable[Move]) -> dict[str, Any]:
 
 
 def read_seed(seed: object) -> str:
-    if type(seed) is int and seed.bit_length() <= 256:
+    if type(seed) is int and seed.bit_length() <= LONGEST_SEED:
         return str(seed)
+    if type(seed) is str and seed.isprintable() and len(seed) <= LONGEST_SEED:
+        return seed
     return read(_Seeded, {"seed": as_json(seed)}).seed
 
 
@@ -84,13 +86,12 @@ def first_versions(preset: str, fields: Mapping[str, Any], access: Access) -> li
     try:
         chosen = None if fields.get("seed") is None else read_seed(fields["seed"])
         body = write_json({**fields, "preset": preset, "seed": None if chosen is None else ""})
-        charter, moves = _read_body(_current_folder(), body, access)
-        if chosen is None:
-            chosen = charter.seed if charter.seed_chosen else secrets.token_hex(32)
-        charter = replace(charter, seed=chosen)
-        versions = [first_version(digest(f"table/{chosen}")[:32], charter, NOW)]
+        model, moves = _read_body(_current_folder(), body, access)
     except Refused as refused:
         raise public_error(refused) from None
+    if chosen is None:
+        chosen = model.charter.seed if model.charter.seed_chosen else secrets.token_hex(32)
+    versions = [_dealt_again(model, chosen)]
     for index, move in enumerate(moves):
         try:
             versions.append(submit_move(versions[-1], ANYONE, move, NOW, at=f"moves.{index}"))
@@ -101,9 +102,18 @@ def first_versions(preset: str, fields: Mapping[str, Any], access: Access) -> li
     return versions
 
 
+def _dealt_again(model: Table, seed: str) -> Table:
+    charter, setup = replace(model.charter, seed=seed), model.setup._replace(seed=seed)
+    step = model.game.start(setup, model.state.match.seats, charter.first_seat)
+    last: AnyLogEntry = LogEntry(at=NOW, by="client", move=None, events=(TableCreated(), *step.events))
+    return model._replace(
+        id=digest(f"table/{seed}")[:32], charter=charter, setup=setup, state=step.state, last=last
+    )
+
+
 # Many games differ only in their seeds, and reading the rest costs twice as much as the deal.
 @lru_cache(maxsize=16)
-def _read_body(folder: _Folder, body: str, access: Access) -> tuple[Charter[Any, Any], Sequence[object]]:
+def _read_body(folder: _Folder, body: str, access: Access) -> tuple[Table, Sequence[object]]:
     preset, request = read_request(_load_presets(folder), json.loads(body))
     game = preset.game
     if access != "open" and (
@@ -113,4 +123,4 @@ def _read_body(folder: _Folder, body: str, access: Access) -> tuple[Charter[Any,
     seats = request.seats and tuple(replace(seat, vacant=False) for seat in request.seats)
     untimed = replace(request, turn_seconds=None, max_timeouts=None, idle_seconds=None, bot_delay=0)
     first = next(create(preset, replace(untimed, access=access, seats=seats), Fresh("", "", "", ""), NOW))
-    return first.charter, request.moves or ()
+    return first, request.moves or ()

@@ -3,13 +3,16 @@
 from typing import Any
 
 from cardtable.games.model import Seat, Viewer
-from cardtable.tables.snapshot import count_cards, entry_of, snapshot_of
+from cardtable.tables.snapshot import entry_of, snapshot_of
 from cardtable.tables.table import Table
 from cardtable.tables.views import AnySnapshot, Snapshot
 
 
 class Snapshots:
-    """Within a round a move changes few fields. Keeping the others saves a fifth of a strategy's step."""
+    """Within a round a move changes few fields. Keeping the others saves a third of a strategy's step.
+
+    So the cards are counted when a round begins and when it ends, and not in between.
+    """
 
     def __init__(self) -> None:
         self._basis: object = None
@@ -29,7 +32,6 @@ class Snapshots:
         fields["seats"] = [*fields["seats"]]
         fields["state"] = game.view(state, viewer)
         fields["legal_moves"] = game.legal_moves(state, seat)
-        fields["conservation"] = count_cards(table)
         fields["last"] = entry_of(table, viewer)
         snapshot: AnySnapshot = object.__new__(Snapshot)
         object.__setattr__(snapshot, "__dict__", fields)

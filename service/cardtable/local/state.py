@@ -64,26 +64,21 @@ class State:
     def legal_moves(self, seat: Seat | None = None) -> list[Move]:
         """By default the active seat's, and between rounds `next_round`."""
         table, game = self._table, self._game
-        active = game.match.active
-        if seat is not None:
-            seat = self._find_seat(seat)
-        if table.closed:
-            return []
-        if active is None or seat not in (None, active):
-            return table.game.legal_moves(game, seat or game.match.in_play[0])
-        self._listed = listed = self._listed or table.game.moves(game, active)
-        return [*listed]
+        if seat is None and (active := game.match.active) and not table.closed:
+            self._listed = listed = self._listed or table.game.moves(game, active)
+            return [*listed]
+        seat = game.match.in_play[0] if seat is None else self._find_seat(seat)
+        return [] if table.closed else table.game.legal_moves(game, seat)
 
     def apply(self, move: AnyMove) -> "State":
         """The state after any move that a server would take. Otherwise raises its `CardtableError`."""
         table, version = self._table, self._version + 1
-        if version < LAST_VERSION and (self._listed or (self.active and self.legal_moves())):
-            for listed in self._listed:
-                if listed is move:  # It has passed its checks.
-                    rules = table.game
-                    step = Step(self._game, table.setup, rules.evolve)
-                    rules.perform(step, listed)
-                    return State(table, step.state, version, (listed, self._trail), step.events)
+        for listed in self._listed or (self.active and self.legal_moves()) or ():
+            if listed is move and version < LAST_VERSION:  # It has passed its checks.
+                game = table.game
+                step = Step(self._game, table.setup, game.evolve)
+                game.perform(step, listed)
+                return State(table, step.state, version, (listed, self._trail), step.events)
         require_move(move)
         try:
             table = submit_move(self._latest(), ANYONE, as_json(move), NOW)

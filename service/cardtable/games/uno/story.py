@@ -9,6 +9,8 @@ def tell(event: events.UnoPublicEvent, names: Names) -> str:
     match event.type:
         case "CardPlayed":
             return f"{names[event.seat]} plays {event.card.label}."
+        case "TurnStarted" | "CardsDrawn":
+            return tell_shared(event, names)
         case "TurnSkipped":
             return f"{names[event.seat]} is skipped."
         case "ColorChosen":

@@ -103,6 +103,8 @@ def _drawn_or_penalty(state: UnoState, viewer: Viewer, seat: Seat) -> PendingDra
 
 def show(event: events.UnoEvent, viewer: Viewer) -> events.UnoPublicEvent | None:
     match event.type:
+        case "TurnStarted" | "CardsDrawn":
+            return show_shared(event, viewer)
         case (
             "CardPlayed"
             | "CardTurned"

@@ -25,7 +25,7 @@ from cardtable.local.state import State, deal, seen_by
 Observation = dict[str, NDArray[Any]]
 
 _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)
-_ENCODINGS: Mapping[str, Encoding] = {"uno": UnoEncoding(), "skipbo": SkipBoEncoding()}
+_ENCODINGS: Mapping[str, type[Encoding]] = {"uno": UnoEncoding, "skipbo": SkipBoEncoding}
 
 
 class _Turn(NamedTuple):
@@ -51,7 +51,7 @@ class CardEnv(AECEnv[Seat, Any, Any]):
         self.render_mode: str | None = None
         self._preset, self._fields = preset, fields
         first = deal(preset, **fields).snapshot()
-        self._game_id, self._rules, self._encoding = first.game, first.rules, _ENCODINGS[first.game]
+        self._game_id, self._rules, self._encoding = first.game, first.rules, _ENCODINGS[first.game]()
         self.possible_agents = [seat.id for seat in first.seats]
         cards = first.conservation.expected if first.conservation else 0
         self.observation_spaces = {seat: self._new_space(cards) for seat in self.possible_agents}

@@ -1,5 +1,6 @@
 """UNO for a learner. The sizes are the same under all rules and seat counts, so one model fits them all."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 
 from cardtable.games.match import Match
@@ -9,6 +10,7 @@ from cardtable.games.uno import Uno
 from cardtable.games.uno.cards import COLORS, FACES
 from cardtable.games.uno.moves import UnoMove
 from cardtable.games.uno.rules import UnoRules
+from cardtable.games.uno.state import Cards
 from cardtable.games.uno.view import UnoView
 from cardtable.local.learning.encoding import (
     Encoding,
@@ -22,6 +24,8 @@ from cardtable.local.learning.encoding import (
 _FACE = {label: number for number, label in enumerate(FACES)}
 _COLOR = {color: number for number, color in enumerate(COLORS)}
 _SEATS = Uno.seat_counts[-1]
+
+_NO_CARDS = array("f", [0] * len(FACES))
 
 _LAYOUT = Layout()
 _HAND = _LAYOUT.counts(len(FACES))
@@ -46,12 +50,12 @@ _SWAP = max(_PLAIN.values()) + 1
 class UnoEncoding(Encoding):
     layout = _LAYOUT
     action_count = _SWAP + (_SEATS - 1) * len(COLORS)
+    _discards: tuple[Cards, "array[float]"] = (), _NO_CARDS
 
     def observe(self, numbers: Numbers, match: Match, rules: UnoRules, view: UnoView, seat: Seat) -> None:
         for card in view.hands[seat].cards or ():
             numbers[_HAND + _FACE[card.label]] += 1.0
-        for card in view.discard.cards or ():
-            numbers[_DISCARDS + _FACE[card.label]] += 1.0
+        numbers[_DISCARDS : _DISCARDS + len(FACES)] = self._count_discards(view.discard.cards or ())
         if view.discard.top:
             numbers[_TOP + _FACE[view.discard.top.label]] = 1
         if view.color:
@@ -67,6 +71,17 @@ class UnoEncoding(Encoding):
         observe_seats(numbers, _SEAT_PARTS, ring, match, rules, view)
         if view.exposed in ring:
             numbers[_EXPOSED + ring.index(view.exposed)] = 1
+
+    def _count_discards(self, pile: Cards) -> "array[float]":
+        """Counting only the card that is new since the last time saves a tenth of a step."""
+        counted, counts = self._discards
+        if pile is counted:
+            return counts
+        counts, new = (counts[:], pile[:1]) if pile and pile[1:] == counted else (_NO_CARDS[:], pile)
+        for card in new:
+            counts[_FACE[card.label]] += 1
+        self._discards = pile, counts
+        return counts
 
     def actions(self, match: Match, view: UnoView, legal: Sequence[UnoMove]) -> dict[int, Move]:
         """Taking a wild card back is none: a learner could do that for ever."""
