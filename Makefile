@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test browsers faults lint bench openapi lock generators
+.PHONY: run test browsers faults lint bench openapi lock generators learner
 
 run: .venv/.runtime
 	$(BIN)/cardtable serve $(ARGS)
@@ -17,6 +17,10 @@ faults: .venv/.dev
 
 generators: .venv/.dev
 	$(BIN)/pytest tests/typescript/generated_fetch.py
+
+learner: .venv/.dev
+	$(BIN)/pip install --quiet --constraint constraints.txt torch==2.13.0 sb3-contrib==2.9.2
+	$(BIN)/pytest tests/local/learner_example.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -76,7 +76,7 @@ def run(arguments, **settings):
 
 
 def test_the_manuals_examples_run_as_printed(tmp_path, capsys):
-    strategy, one_game = code_blocks("strategies.md", "python")
+    strategy, one_game, stepping = code_blocks("strategies.md", "python")
     [command], [output] = code_blocks("strategies.md", "sh"), code_blocks("strategies.md", "text")
     (tmp_path / "mine.py").write_text(strategy)
     done = run(command.removeprefix("cardtable simulate"))
@@ -85,6 +85,8 @@ def test_the_manuals_examples_run_as_printed(tmp_path, capsys):
     sys.path.insert(0, str(tmp_path))
     exec(one_game, {})
     assert re.fullmatch(r"[ABC] {.+} \d+\n", capsys.readouterr().out)
+    exec(stepping, {})
+    assert capsys.readouterr().out in ("{'A': 1, 'B': 2}\n", "{'A': 2, 'B': 1}\n")
 
 
 def test_results_and_records_do_not_depend_on_the_number_of_processes(tmp_path):
