@@ -43,6 +43,7 @@ def test_the_worked_example(table):
         "status": 409,
         "code": "CardDoesNotMatch",
         "detail": "Green 4 matches neither the colour Red nor the value 2.",
+        "params": {"card": "Green 4", "color": "red", "value": "2"},
     }
     assert table.see() == before
 
@@ -59,7 +60,7 @@ def test_a_wild_waits_for_its_colour_and_can_be_cancelled(table):
 
 def test_presets_describe_themselves(http):
     presets = {preset["id"]: preset for preset in accepted(http.get("/v1/presets"))["presets"]}
-    assert len(presets) == 10
+    assert len(presets) == 13
     inspector, uno = presets["inspector"], presets["uno"]
     assert (inspector["access"], len(inspector["omissions"]), inspector["rules"]["draw"]) == (
         "open",

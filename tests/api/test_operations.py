@@ -210,7 +210,7 @@ def test_the_busy_routes_answer_as_they_do_through_fastapis_own_solver(http):
         ("a.json", '{"preset": "uno", "rules": {"stackng": "up"}}', "Did you mean 'stacking'?"),
         ("a.json", '{"game": "chess"}', "'chess' is not a game"),
         ("a.json", '{"game": "uno", "seats": 10, "rules": {"hand_size": 20}}', "needs 205 cards"),
-        ("a.json", '{"preset": "inspector", "moves": [{"type": "play", "card": "h"}]}', "not in A's hand"),
+        ("a.json", '{"preset": "inspector", "moves": [{"type": "play", "card": "g4"}]}', "not in A's hand"),
         ("UNO_quick.json", '{"game": "uno"}', "already"),
         ("a.yaml", "preset: uno", "JSON"),
     ],

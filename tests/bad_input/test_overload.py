@@ -41,7 +41,7 @@ def test_unfinished_uploads_are_bounded_and_keep_no_move_out(capped, held):
 
 
 def test_streams_and_long_polls_are_bounded(tmp_path, held):
-    with capped_server(tmp_path / "db", tmp_path, constants={"runtime.versions.MOST_WATCHERS": 3}) as http:
+    with capped_server(tmp_path / "db", tmp_path, constants={"runtime.watchers.MOST_WATCHERS": 3}) as http:
         path = new_table(http)
         for _ in range(3):
             lines = held.enter_context(http.stream("GET", f"{path}/stream")).iter_lines()
@@ -64,7 +64,7 @@ def test_connections_are_bounded(tmp_path, held):
 
 
 def test_writes_that_wait_for_a_slow_disk_are_bounded(tmp_path, held):
-    constants = {"runtime.writer.MOST_WAITING": 3, "store.sqlite._BUSY_SECONDS": 60}
+    constants = {"runtime.writer.MOST_WAITING": 3, "store.sqlite_file._BUSY_SECONDS": 60}
     with capped_server(tmp_path / "db", tmp_path, constants=constants) as http:
         paths = [new_table(http) for _ in range(10)]
         with connect_to_database(http.server.database) as database:

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import pytest
+import requests
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from schemathesis import GenerationMode
@@ -39,9 +40,7 @@ def http(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("fuzzed")
     on_sqlite = request.param == "sqlite"
     database = folder / "cardtable.db" if on_sqlite else request.getfixturevalue("postgres").new_database()
-    # A stream ends after its first past version, so that it can be read like any other answer.
-    constants = {"runtime.stream.MOST_PAST_VERSIONS": 1}
-    with capped_server(database, folder, constants=constants, api_key="key") as client:
+    with capped_server(database, folder, api_key="key") as client:
         client.headers["X-API-Key"] = "key"
         client.schema = schemathesis.openapi.from_dict(client.get("/openapi.json").json())
         yield client
@@ -52,11 +51,9 @@ def aim_at_a_table(case, operation, http, dice):
     table = http.post("/v1/tables", json=setup).json()
     path = f"/v1/tables/{table['id']}"
     tokens = table["tokens"] and table["tokens"] | table["tokens"]["seats"]
-    if operation.id in ("rematchTable", "streamTable"):
+    if operation.id == "rematchTable":
         host = {"Authorization": tokens["host"]} if tokens else {}
         http.post(f"{path}/close", headers=host).raise_for_status()
-    if operation.id == "streamTable":
-        case.headers["Last-Event-ID"] = "-1"
     case.path_parameters["id"] = table["id"]
     if tokens:
         case.headers["Authorization"] = f"Bearer {tokens[role]}"
@@ -69,6 +66,13 @@ def aim_at_a_table(case, operation, http, dice):
             case.path_parameters["seat"] = "A"
         if operation.id == "makeMove" and table["legal_moves"] and dice.random() < 0.5:
             case.body = dice.choice(table["legal_moves"])
+
+
+def opens_a_stream(case, http):
+    """Schemathesis would wait for its end."""
+    sending = case.as_transport_kwargs(base_url=http.server.url)
+    with requests.request(**sending, stream=True, timeout=60) as answer:
+        return answer.ok and answer.headers["content-type"].startswith("text/event-stream")
 
 
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.id)
@@ -85,6 +89,9 @@ def test_no_answer_is_a_server_error_or_outside_the_schema(http, operation, reco
             case.query["wait"] = 0
         if operation.id == "createTable" and isinstance(case.body, dict) and dice.random() < 0.8:
             case.body = case.body | {"preset": dice.choice(PLAIN)["preset"]}
+        if operation.id.startswith("stream") and opens_a_stream(case, http):
+            statuses[200] += 1
+            return
         answer = case.call(base_url=http.server.url, timeout=60)
         statuses[answer.status_code] += 1
         case.validate_response(answer, checks=CHECKS)

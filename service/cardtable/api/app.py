@@ -10,6 +10,7 @@ from importlib.metadata import version
 from types import FrameType
 
 from fastapi import FastAPI, params
+from fastapi.routing import iter_route_contexts
 from fastapi_offline import FastAPIOffline
 
 from cardtable.api import reference
@@ -31,6 +32,7 @@ def build_app(
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         running = opened or Service(settings)
         running.metrics.expect_refusals(all_kinds())
+        list(iter_route_contexts(app.routes))  # Or the first requests would wait while FastAPI builds them.
         try:
             await running.start()
             app.state.service = running

@@ -9,10 +9,12 @@ from cardtable.api.problems import EDIT, changed, problems
 from cardtable.api.responses import documented_headers, snapshot_response
 from cardtable.api.routing import Router
 from cardtable.api.shapes import NULL, JoinBody, JoinedTable, SeatChangeBody, Snapshot, examples
+from cardtable.tables.requests import JoinRequest
 
 router = Router(prefix="/v1/tables/{id}", tags=["Seats"])
 
 Seat = Annotated[str, Path(description="Its letter.", examples=["A"])]
+NO_FIELDS = JoinRequest()
 SEAT_CHANGED = {200: documented_headers("ETag")} | problems(*EDIT, "NotPlaying", "SeatIsOut", "RateLimited")
 CHANGES = examples(
     {"Hand it to a bot": {"bot": "smart"}, "Take it back": {"bot": NULL}, "Free it": {"vacant": True}}
@@ -27,7 +29,7 @@ CHANGES = examples(
 async def join_table(
     call: Change,
     commands: Commands,
-    body: Annotated[JoinBody, examples({"With a name": {"name": "Bo"}})] = None,
+    body: Annotated[JoinBody, examples({"With a name": {"name": "Bo"}})] = NO_FIELDS,
 ) -> Response:
     """Take a seat.
 
