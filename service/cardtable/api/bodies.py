@@ -10,9 +10,11 @@ from typing import Any
 from fastapi import Request
 from starlette.datastructures import Headers, QueryParams
 from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope
 
 from cardtable.errors import Refused
 from cardtable.input.json_text import MOST_BYTES, MOST_VALUES, most_values_in, parse_json
+from cardtable.runtime.calls import Call
 from cardtable.runtime.limits import Gate, overloaded
 
 SMALL_BYTES = 16 * 1024
@@ -26,11 +28,20 @@ class LenientRequest(Request):
 
     data = b""
     parsed: Any = None
+    call: Call  # Once a dependency has read it.
+
+    def __init__(self, scope: Scope, receive: Receive) -> None:
+        super().__init__(scope, receive)
+        self._last_of_each: dict[bytes, bytes] = dict(scope["headers"])
+
+    def header(self, name: bytes) -> str | None:
+        """By its name in lower case."""
+        value = self._last_of_each.get(name)
+        return None if value is None else value.decode("latin-1")
 
     @cached_property
     def headers(self) -> Headers:
-        last_of_each = dict(self.scope["headers"]) | {b"content-type": b"application/json"}
-        return Headers(raw=list(last_of_each.items()))
+        return Headers(raw=list((self._last_of_each | {b"content-type": b"application/json"}).items()))
 
     @cached_property
     def query_params(self) -> QueryParams:
@@ -50,7 +61,7 @@ class LenientRequest(Request):
         return message.get("body", b""), message.get("more_body", False)
 
     async def begin_reading(self) -> tuple[bytes, bool]:
-        declared = self.headers.get("content-length", "").lstrip("0")
+        declared = (self.header(b"content-length") or "").lstrip("0")
         if declared.isdecimal() and (len(declared) > 12 or int(declared) > MOST_BYTES):
             raise Refused("BodyTooLarge", _TOO_LARGE)
         return await self.receive_part()

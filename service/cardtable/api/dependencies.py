@@ -8,9 +8,9 @@ from hashlib import sha256
 from typing import Annotated, Any
 
 from fastapi import Depends, Header, Path, Query, Request
-from fastapi.requests import HTTPConnection
 from fastapi.security import APIKeyHeader, HTTPBearer
 
+from cardtable.api.bodies import LenientRequest
 from cardtable.api.shapes import EmptyBody
 from cardtable.errors import Refused, invalid
 from cardtable.runtime import commands, queries
@@ -32,7 +32,7 @@ _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 
 
 async def running_service(request: Request) -> Service:
-    service: Service | None = request.app.state.service
+    service: Service | None = request.app.state["service"]
     if service is None:
         logging.getLogger("cardtable").error(_NOT_STARTED)
         raise Refused("InternalError", _NOT_STARTED)
@@ -53,8 +53,8 @@ Queries = Annotated[queries.Queries, Depends(_queries)]
 
 
 class _TokenHash(HTTPBearer):
-    async def __call__(self, request: HTTPConnection) -> Any:
-        scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
+    async def __call__(self, request: LenientRequest) -> Any:  # type: ignore[override]
+        scheme, _, token = (request.header(b"authorization") or "").strip().partition(" ")
         if scheme.lower() == "bearer":
             return digest(token.strip()) if token else None
         # A lone word is a token without its scheme. Any other scheme is a proxy's business.
@@ -62,12 +62,11 @@ class _TokenHash(HTTPBearer):
 
 
 class _HasApiKey(APIKeyHeader):
-    async def __call__(self, request: HTTPConnection) -> Any:
-        key = request.app.state.settings.api_key
-        if key is None:
+    async def __call__(self, request: LenientRequest) -> Any:  # type: ignore[override]
+        given = request.header(b"x-api-key")
+        if given is None or (key := request.app.state.settings.api_key) is None:
             return False
-        given = request.headers.get("x-api-key", "").encode("latin-1").strip()
-        return hmac.compare_digest(given, key.get_secret_value().encode())
+        return hmac.compare_digest(given.encode("latin-1").strip(), key.get_secret_value().encode())
 
 
 TokenHash = Annotated[
@@ -127,20 +126,24 @@ async def _view(id: TableId, token_hash: TokenHash, has_api_key: HasApiKey, seat
 
 
 async def _edit(
-    request: Request, id: TableId, token_hash: TokenHash, has_api_key: HasApiKey, if_match: _IfMatch = None
+    request: LenientRequest,
+    id: TableId,
+    token_hash: TokenHash,
+    has_api_key: HasApiKey,
+    if_match: _IfMatch = None,
 ) -> Call:
     versions = None if if_match is None or if_match.strip() == "*" else versions_in(if_match)
-    request.state.call = call = Call(id, token_hash, versions, has_api_key=has_api_key)
-    return call
+    request.call = Call(id, token_hash, versions, has_api_key=has_api_key)
+    return request.call
 
 
 Edit = Annotated[Call, Depends(_edit)]
 
 
-async def _change(request: Request, call: Edit, key: _IdempotencyKey = None) -> Call:
+async def _change(request: LenientRequest, call: Edit, key: _IdempotencyKey = None) -> Call:
     if key is not None:
         action = request.scope["route"].path.rpartition("/")[2].replace("colour", "color")
-        request.state.call = call = await _with_key(call, key.strip(), action, await request.json())
+        request.call = call = await _with_key(call, key.strip(), action, await request.json())
     return call
 
 

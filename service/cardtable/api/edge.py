@@ -83,7 +83,7 @@ class Edge:
     def _account(self, scope: Scope, status: int, seconds: float) -> None:
         method = scope["method"] if scope["method"] in _METHODS else "other"
         route = scope["route"].path if isinstance(scope.get("route"), APIRoute) else "other"
-        if service := scope["app"].state.service:
+        if service := scope["app"].state["service"]:
             service.metrics.count_request(method, route, status, seconds)
         if self._access_log:
             # Built from the route, not the URL, where a token may stand.

@@ -15,10 +15,14 @@ from cardtable.tables.snapshot import to_json
 
 T = TypeVar("T")
 
-_CHECKED = {"cache-control": "private, no-cache", "vary": "Authorization"}
+_CHECKED = ((b"cache-control", b"private, no-cache"), (b"vary", b"Authorization"))
 # Every viewer has the same ETag, so a cache that kept one's answer would be told to show it to the next.
-_NEVER_KEPT = {"cache-control": "private, no-store", "vary": "Authorization"}
-_STREAMED = _NEVER_KEPT | {"cache-control": "private, no-store, no-transform", "x-accel-buffering": "no"}
+_NEVER_KEPT = ((b"cache-control", b"private, no-store"), (b"vary", b"Authorization"))
+_STREAMED = {
+    "cache-control": "private, no-store, no-transform",
+    "vary": "Authorization",
+    "x-accel-buffering": "no",
+}
 _HEADER_MEANINGS = {
     "ETag": "The version, if it is the current one.",
     "Idempotent-Replayed": "`true` on a repeated request.",
@@ -33,21 +37,22 @@ def documented_headers(*names: str) -> dict[str, Any]:
 
 
 def json_response(value: object, *, is_private: bool = True) -> Response:
-    return Response(to_json(value), 200, _NEVER_KEPT if is_private else _CHECKED, "application/json")
+    response = Response(to_json(value), media_type="application/json")
+    response.raw_headers += _NEVER_KEPT if is_private else _CHECKED
+    return response
 
 
 def snapshot_response(answer: Answer, status: int = 200) -> Response:
-    headers = dict(_NEVER_KEPT if answer.is_private else _CHECKED)
-    if answer.is_latest:
-        headers["etag"] = f'"{answer.version}"'
-    if answer.replayed:
-        headers["idempotent-replayed"] = "true"
-    if status == 304:
-        return Response(None, status, headers)
     body = answer.snapshot
     if answer.extra:
         body = body[:-1] + b"," + to_json(answer.extra)[1:]
-    return Response(body, status, headers, "application/json")
+    response = Response(None, status) if status == 304 else Response(body, status, None, "application/json")
+    response.raw_headers += _NEVER_KEPT if answer.is_private else _CHECKED
+    if answer.is_latest:
+        response.raw_headers.append((b"etag", b'"%d"' % answer.version))
+    if answer.replayed:
+        response.raw_headers.append((b"idempotent-replayed", b"true"))
+    return response
 
 
 def new_table_response(request: Request, answer: Answer, status: int = 200) -> Response:

@@ -50,7 +50,7 @@ class LenientRoute(APIRoute):
             if all(fault["loc"][0] == "body" for fault in faults):
                 # A missing table, a wrong token or a stale If-Match is the first thing to put right.
                 end = self.path.rpartition("/")[2]
-                await request.app.state.service.commands.admit(request.state.call, _ACTIONS.get(end, end))
+                await request.app.state.service.commands.admit(request.call, _ACTIONS.get(end, end))
             raise invalid_input(fault | {"loc": _field(fault)} for fault in faults)
 
         return answer
@@ -69,33 +69,39 @@ class BusyRoute(LenientRoute):
     """
 
     def get_answerer(self) -> Handler:
-        in_general = super().get_answerer()
+        in_general, directly = super().get_answerer(), _caller_of(self.dependant)
 
-        async def answer(request: LenientRequest) -> Response:
+        def answer(request: LenientRequest) -> Coroutine[Any, Any, Response]:
             app, scope = request.app, request.scope
-            is_hosted = app.state.has_dependencies or app.dependency_overrides or "fastapi.telemetry" in scope
-            if is_hosted or scope["query_string"]:
-                return await in_general(request)
-            response: Response = await _call(self.dependant, request)
-            return response
+            is_hosted = (
+                app.state["has_dependencies"] or app.dependency_overrides or "fastapi.telemetry" in scope
+            )
+            return in_general(request) if is_hosted or scope["query_string"] else directly(request)
 
         return answer
 
 
-async def _call(dependant: Dependant, request: LenientRequest) -> Any:
-    values: dict[Any, Any] = {}
-    for dependency in dependant.dependencies:
-        values[dependency.name] = await _call(dependency, request)
-    for field in dependant.path_params:
-        values[field.name] = request.path_params[field.alias]
-    for field in dependant.header_params:
-        values[field.name] = request.headers.get(field.alias)
-    for field in dependant.body_params:
-        values[field.name] = request.parsed
-    if name := dependant.request_param_name or dependant.http_connection_param_name:
-        values[name] = request
-    assert dependant.call
-    return await dependant.call(**values)
+def _caller_of(dependant: Dependant) -> Callable[[LenientRequest], Coroutine[Any, Any, Any]]:
+    function: Any = dependant.call
+    dependencies = [(each.name, _caller_of(each)) for each in dependant.dependencies]
+    in_path = [(field.name, field.alias) for field in dependant.path_params]
+    in_headers = [(field.name, field.alias.lower().encode()) for field in dependant.header_params]
+    body_name = next((field.name for field in dependant.body_params), None)
+    request_name = dependant.request_param_name
+
+    async def call(request: LenientRequest) -> Any:
+        values: dict[Any, Any] = {request_name: request} if request_name else {}
+        for name, dependency in dependencies:
+            values[name] = await dependency(request)
+        for name, alias in in_path:
+            values[name] = request.scope["path_params"][alias]
+        for name, header in in_headers:
+            values[name] = request.header(header)
+        if body_name:
+            values[body_name] = request.parsed
+        return await function(**values)
+
+    return call
 
 
 class Router(APIRouter):

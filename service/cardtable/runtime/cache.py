@@ -5,12 +5,12 @@ from collections import OrderedDict
 from cardtable.runtime.calls import RetryKey
 from cardtable.store.rows import Head
 from cardtable.tables.access import Audience
-from cardtable.tables.snapshot import snapshot_json
+from cardtable.tables.snapshot import Frame, snapshot_json, trimmed
 from cardtable.tables.table import Table
 from cardtable.tables.views import Conservation
 
 # What a table takes beside its snapshots, as tracemalloc finds it. A standard deck's cards are shared.
-_TABLE_BYTES = 9500
+_TABLE_BYTES = 12_000
 _OWN_CARD_BYTES = 600
 _KEYED_BYTES = 2200
 _KEYS_KEPT = 2
@@ -19,7 +19,7 @@ _KEYS_KEPT = 2
 class CachedTable:
     """One version of a table, with its snapshots as they have been asked for, each written once."""
 
-    __slots__ = ("_snapshots", "cards", "checksum", "keyed", "table", "written_bytes")
+    __slots__ = ("_snapshots", "cards", "checksum", "frame", "keyed", "table", "written_bytes")
 
     def __init__(self, table: Table, checksum: int = 0, cards: Conservation | None = None) -> None:
         self.table = table
@@ -27,6 +27,7 @@ class CachedTable:
         self.keyed: tuple[tuple[RetryKey, Table], ...] = ()  # The last versions that keyed requests made.
         self.written_bytes = 0
         self.cards = cards
+        self.frame: Frame | None = None
         self._snapshots: dict[Audience, bytes] = {}
 
     @property
@@ -34,20 +35,26 @@ class CachedTable:
         return Head(self.table.version, self.checksum)
 
     def snapshot(self, audience: Audience) -> bytes:
-        if audience not in self._snapshots:
-            self._snapshots[audience] = bytes(
-                memoryview(self.peek(audience))
-            )  # orjson leaves twice the room.
-            self.written_bytes += len(self._snapshots[audience])
-        return self._snapshots[audience]
+        written = self._snapshots.get(audience)
+        if written is None:
+            written = self._snapshots[audience] = trimmed(self._write(audience))
+            self.written_bytes += len(written)
+        return written
 
     def peek(self, audience: Audience) -> bytes:
         """The snapshot, which is not kept if it has to be written."""
-        return self._snapshots.get(audience) or snapshot_json(self.table, *audience, self.cards)
+        return self._snapshots.get(audience) or self._write(audience)
+
+    def _write(self, audience: Audience) -> bytes:
+        self.frame = self.frame or Frame(self.table)
+        return snapshot_json(self.table, *audience, self.cards, self.frame)
 
     def follow(self, before: "CachedTable | None", key: RetryKey | None) -> None:
-        """Keeps what recent keys made, so that a retry needs no database."""
-        self.keyed = before.keyed if before else ()
+        """Keeps the frame if it still fits, and what recent keys made, so that a retry needs no database."""
+        if before:
+            before.frame = before.frame or Frame(before.table)
+            self.frame = before.frame if before.frame.fits(self.table) else None
+            self.keyed = before.keyed
         if key:
             self.keyed = ((key, self.table), *self.keyed[: _KEYS_KEPT - 1])
 
@@ -76,13 +83,12 @@ class Cache:
     def put(self, cached: CachedTable) -> None:
         """A later version stays."""
         table = cached.table
-        held = self._tables.get(table.id)
-        if held and held[0].table.version > table.version:
+        held, counted = self._tables.get(table.id) or (cached, 0)
+        if held.table.version > table.version:
             return
-        self.evict(table.id)
         size = cached.size()
         self._tables[table.id] = cached, size
-        self._room -= size
+        self._room -= size - counted
         while self._room < 0 and len(self._tables) > 1:
             self.evict(next(iter(self._tables)))
 

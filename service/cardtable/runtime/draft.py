@@ -8,9 +8,10 @@ from cardtable import games, tables
 from cardtable.errors import Refused
 from cardtable.runtime.cache import CachedTable
 from cardtable.runtime.calls import RetryKey
-from cardtable.runtime.summaries import same_summary, summary_of
+from cardtable.runtime.summaries import summary_of
 from cardtable.store.rows import Append, Checkpoint, Row, checksum
 from cardtable.tables.codec import write_checkpoint, write_entry
+from cardtable.tables.due import next_due
 from cardtable.tables.events import Rewound
 from cardtable.tables.snapshot import count_cards
 from cardtable.tables.table import Table
@@ -62,15 +63,16 @@ class Draft:
             self._checkpoints.append(Checkpoint(table.id, table.version, release(), write_checkpoint(table)))
 
     def finish(self, key: RetryKey | None) -> Append:
-        """The key goes on the last row. A summary is written only if it changes."""
+        """The key goes on the last row. A summary changes only with the frame, or with what is due."""
         before, last = self._before, self._rows[-1]
         newest = self.latest[last.table_id]
         newest.follow(before, key)
         if key:
             self._rows[-1] = last._replace(key_hash=key.key_hash, request_hash=key.request_hash)
-        written = [cached.table for cached in self.latest.values()]
         summaries = [
-            summary_of(table) for table in written if not (before and same_summary(table, before.table))
+            summary_of(cached.table)
+            for cached in self.latest.values()
+            if not (before and cached.frame and next_due(cached.table) == next_due(before.table))
         ]
         after = (before.table.id, before.head) if before else None
         return Append(self._rows, summaries, self._checkpoints, after=after, fed=newest.table.is_managed)

@@ -34,17 +34,6 @@ def summary_of(table: Table) -> Summary:
     )
 
 
-def same_summary(table: Table, before: Table) -> bool:
-    return _sources(table) == _sources(before)
-
-
-def _sources(table: Table) -> object:
-    """What a summary is made from, and can change. A finished table's places follow from its state."""
-    match = table.state and table.state.match
-    standing = match and (match.scores, table.out, match.winner, table.status == "finished" and table.state)
-    return table.id, table.status, table.seats, table.clock.timeouts, standing, next_due(table)
-
-
 def read_cursor(text: str | None) -> tuple[int, str] | None:
     if not text:
         return None

@@ -23,10 +23,11 @@ class Due(NamedTuple):
 
 def next_due(table: Table, started_at: int | None = None) -> Due | None:
     """A turn that was overdue when the server started, at `started_at`, gets a little more time."""
-    if table.status == "finished":
+    charter = table.charter
+    if not (charter.turn_seconds or charter.idle_seconds or table.has_bots) or table.status == "finished":
         return None
     move = None if table.state is None else _bot_due(table) or _timer_due(table, started_at)
-    seconds, since = table.charter.idle_seconds, table.clock.changed_at
+    seconds, since = charter.idle_seconds, table.clock.changed_at
     closing = None if seconds is None else Due(since + round(seconds * 1000), "timer", None, since=since)
     return closing if closing and (move is None or closing.at <= move.at) else move
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from cardtable.games.events import Names
 from cardtable.games.match import team_of
 from cardtable.games.model import Viewer
 from cardtable.games.moves import Move, move_fields
@@ -18,49 +19,95 @@ def moment(milliseconds: int) -> datetime:
     return datetime.fromtimestamp(milliseconds / 1000, UTC)
 
 
-def snapshot_of(
-    table: Table, viewer: Viewer, has_key: bool = False, cards: Conservation | None = None
-) -> AnySnapshot:
-    """`cards` is this version's count, if it has been made already."""
-    charter, deadline = table.charter, table.deadline
-    return Snapshot(
-        id=table.id,
-        game=charter.game,
-        preset=charter.preset,
-        access=charter.access,
-        version=table.version,
-        status=table.status,
-        round=table.state.match.round if table.state else 0,
-        active=table.active,
-        winner=table.winner,
-        you=viewer.seat,
-        turn_seconds=charter.turn_seconds,
-        on_timeout=charter.on_timeout,
-        max_timeouts=charter.max_timeouts,
-        idle_seconds=charter.idle_seconds,
-        bot_delay=charter.bot_delay,
-        deadline=None if deadline is None else moment(deadline),
-        rematch=table.rematch,
-        ref=charter.ref if has_key else None,
-        rules=charter.rules,
-        seats=seat_views(table, has_key),
-        state=table.game.view(table.state, viewer) if table.state else None,
-        legal_moves=legal_moves(table, viewer, has_key),
-        conservation=cards or count_cards(table),
-        fairness=_fairness(table, viewer),
-        last=entry_of(table, viewer),
-    )
+class Frame:
+    """What most moves leave as it is, worked out once for many versions. That saves a tenth of a move."""
+
+    __slots__ = ("_basis", "_written", "names")
+
+    def __init__(self, table: Table) -> None:
+        self._basis = _basis_of(table)
+        self._written: dict[tuple[bool, bool], dict[str, Any]] = {}
+        self.names = table.names
+
+    def fits(self, table: Table) -> bool:
+        return _basis_of(table) == self._basis
+
+    def written(self, table: Table, sees_all: bool, has_key: bool) -> dict[str, Any]:
+        """The lasting fields, with the longer ones as JSON."""
+        if (fields := self._written.get((sees_all, has_key))) is None:
+            fields = self._written[sees_all, has_key] = lasting_fields(table, sees_all, has_key)
+            for name in ("rules", "seats", "fairness"):
+                fields[name] = orjson.Fragment(trimmed(to_json(fields[name])))
+        return fields
+
+
+def _basis_of(table: Table) -> object:
+    """All that `lasting_fields` reads and that can change. Final places follow from the state."""
+    match = table.state and table.state.match
+    standing = match and (match.status, match.round, match.scores, match.out, match.winner)
+    final = match and match.status == "finished" and table.state
+    seating = table.seats, table.clock.timeouts, table.reseated
+    return table.id, table.closed, table.rematch, seating, standing, final
+
+
+def lasting_fields(table: Table, sees_all: bool, has_key: bool) -> dict[str, Any]:
+    """In a snapshot's order, with the other fields left None."""
+    charter = table.charter
+    return dict.fromkeys(Snapshot.__annotations__) | {
+        "id": table.id,
+        "game": charter.game,
+        "preset": charter.preset,
+        "access": charter.access,
+        "status": table.status,
+        "round": table.state.match.round if table.state else 0,
+        "winner": table.winner,
+        "turn_seconds": charter.turn_seconds,
+        "on_timeout": charter.on_timeout,
+        "max_timeouts": charter.max_timeouts,
+        "idle_seconds": charter.idle_seconds,
+        "bot_delay": charter.bot_delay,
+        "rematch": table.rematch,
+        "ref": charter.ref if has_key else None,
+        "rules": charter.rules,
+        "seats": seat_views(table, has_key),
+        "fairness": _fairness(table, sees_all),
+    }
+
+
+def changing_fields(
+    table: Table, viewer: Viewer, has_key: bool, cards: Conservation | None, names: Names
+) -> dict[str, Any]:
+    deadline = table.deadline
+    return {
+        "version": table.version,
+        "active": table.active,
+        "you": viewer.seat,
+        "deadline": deadline and moment(deadline),
+        "state": table.state and table.game.view(table.state, viewer),
+        "legal_moves": legal_moves(table, viewer, has_key),
+        "conservation": cards or count_cards(table),
+        "last": entry_of(table, viewer, names),
+    }
+
+
+def snapshot_of(table: Table, viewer: Viewer, has_key: bool = False) -> AnySnapshot:
+    lasting = lasting_fields(table, viewer.sees_all, has_key)
+    return Snapshot(**lasting | changing_fields(table, viewer, has_key, None, table.names))
 
 
 def snapshot_json(
-    table: Table, viewer: Viewer, has_key: bool = False, cards: Conservation | None = None
+    table: Table,
+    viewer: Viewer,
+    has_key: bool = False,
+    cards: Conservation | None = None,
+    frame: Frame | None = None,
 ) -> bytes:
-    snapshot = snapshot_of(table, viewer, has_key, cards)
-    as_sent = {
-        "legal_moves": list(map(move_fields, snapshot.legal_moves)),
-        "last": entry_fields(snapshot.last),
-    }
-    return to_json(vars(snapshot) | as_sent)
+    """`cards` is this version's count, and `frame` one that fits it, if they have been made already."""
+    frame = frame or Frame(table)
+    changing = changing_fields(table, viewer, has_key, cards, frame.names)
+    changing["legal_moves"] = list(map(move_fields, changing["legal_moves"]))
+    changing["last"] = entry_fields(changing["last"])
+    return to_json(frame.written(table, viewer.sees_all, has_key) | changing)
 
 
 def seat_views(table: Table, has_key: bool) -> list[SeatView]:
@@ -106,19 +153,19 @@ def count_cards(table: Table) -> Conservation | None:
     return Conservation(ok=ok, expected=len(expected), found=len(found))
 
 
-def _fairness(table: Table, viewer: Viewer) -> Fairness:
+def _fairness(table: Table, sees_all: bool) -> Fairness:
     charter = table.charter
     # A chosen seed could be guessed from its hash.
-    commitment = digest(charter.seed) if viewer.sees_all or not charter.seed_chosen else None
-    seed = charter.seed if viewer.sees_all else None
+    commitment = digest(charter.seed) if sees_all or not charter.seed_chosen else None
+    seed = charter.seed if sees_all else None
     return Fairness(
         arranged=charter.arranged, commitment=commitment, seed=seed, reseated=list(table.reseated)
     )
 
 
-def entry_of(table: Table, viewer: Viewer) -> AnyEntry:
+def entry_of(table: Table, viewer: Viewer, names: Names | None = None) -> AnyEntry:
     """The entry that made this version. It needs the table's seats, but not its state."""
-    game, last, names = table.game, table.last, table.names
+    game, last, names = table.game, table.last, names or table.names
     events, sentences = [], []
     for event in last.events:
         if type(event) not in TABLE_EVENTS:
@@ -145,3 +192,8 @@ def entry_fields(entry: AnyEntry) -> dict[str, Any]:
 def to_json(value: object) -> bytes:
     """The same JSON as pydantic writes for these dataclasses, in a fraction of the time."""
     return orjson.dumps(value, option=orjson.OPT_UTC_Z)
+
+
+def trimmed(written: bytes) -> bytes:
+    """A copy to keep, without the spare room that orjson leaves."""
+    return bytes(memoryview(written))

@@ -79,6 +79,10 @@ class Table(NamedTuple):
         return tuple(seat for seat in self.seats if seat.id not in out) if out else self.seats
 
     @property
+    def has_bots(self) -> bool:
+        return any(map(_BOT, self.seats))
+
+    @property
     def has_only_bots(self) -> bool:
         return all(map(_BOT, self.in_play))
 

@@ -54,7 +54,9 @@ class CardEnv(AECEnv[Seat, Any, Any]):
         self._game_id, self._rules, self._encoding = first.game, first.rules, _ENCODINGS[first.game]()
         self.possible_agents = [seat.id for seat in first.seats]
         cards = first.conservation.expected if first.conservation else 0
-        self.observation_spaces = {seat: self._new_space(cards) for seat in self.possible_agents}
+        self.observation_spaces: dict[Seat, Any] = {
+            seat: self._new_space(cards) for seat in self.possible_agents
+        }
         self.action_spaces = {
             seat: spaces.Discrete(self._encoding.action_count) for seat in self.possible_agents
         }
@@ -67,8 +69,9 @@ class CardEnv(AECEnv[Seat, Any, Any]):
         mask = spaces.Box(0, 1, (self._encoding.action_count,), np.int8)
         return spaces.Dict({"observation": spaces.Box(0, highest), "action_mask": mask})
 
-    def observation_space(self, agent: Seat) -> spaces.Space[Any]:
-        return self.observation_spaces[agent]
+    def observation_space(self, agent: Seat) -> spaces.Dict:
+        space: spaces.Dict = self.observation_spaces[agent]
+        return space
 
     def action_space(self, agent: Seat) -> spaces.Space[Any]:
         return self.action_spaces[agent]
