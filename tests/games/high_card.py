@@ -67,8 +67,7 @@ class HighCard(kit.Game):
         return state._replace(hands=hands, shown={**state.shown, event.seat: event.card})
 
     def view(self, state, viewer):
-        hands = {seat: kit.show_hand(hand, visible=viewer.sees(seat)) for seat, hand in state.hands.items()}
-        return HighCardView(hands=hands, shown=state.shown)
+        return HighCardView(hands=kit.show_hands(state.hands, viewer), shown=state.shown)
 
     def piles(self, state):
         return (*state.hands.values(), state.shown.values(), state.supply)

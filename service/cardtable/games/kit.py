@@ -8,7 +8,7 @@ from cardtable.games.model import Seat
 from cardtable.games.models import simple_models
 from cardtable.games.moves import Move
 from cardtable.games.objections import CARD_NOT_IN_HAND, Objection
-from cardtable.games.piles import Hand, Pile, find_card, show_hand, show_pile, without
+from cardtable.games.piles import Hand, Pile, find_card, show_hands, show_pile, without
 from cardtable.games.rounds import block_round, win_round
 from cardtable.games.rules import Rules
 from cardtable.input.cards import CardName, Labels
@@ -29,7 +29,7 @@ __all__ = [
     "block_round",
     "find_card",
     "frozen",
-    "show_hand",
+    "show_hands",
     "show_pile",
     "simple_models",
     "win_round",

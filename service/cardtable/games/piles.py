@@ -15,7 +15,7 @@ from cardtable.games.events import (
 )
 from cardtable.games.immutable import frozen
 from cardtable.games.match import Match
-from cardtable.games.model import Seat
+from cardtable.games.model import Seat, Viewer
 from cardtable.games.shuffle import shuffled
 from cardtable.games.step import S, Step
 from cardtable.input.cards import CardSpec
@@ -51,8 +51,13 @@ def show_pile(cards: tuple[C, ...], *, visible: bool = True, face_up: bool = Fal
     return _blank_pile(len(cards), visible)
 
 
-def show_hand(cards: tuple[C, ...], *, visible: bool) -> Hand[C]:
-    return Hand(count=len(cards), cards=cards) if visible else _hidden_hand(len(cards))
+def show_hands(hands: Mapping[Seat, tuple[C, ...]], viewer: Viewer) -> dict[Seat, Hand[C]]:
+    own, sees_all = viewer
+    shown = {}
+    for seat, cards in hands.items():
+        is_seen = sees_all or seat == own
+        shown[seat] = Hand(count=len(cards), cards=cards) if is_seen else _hidden_hand(len(cards))
+    return shown
 
 
 # Most of a view shows no card, and is the same for every table.

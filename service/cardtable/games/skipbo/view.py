@@ -6,7 +6,7 @@ from dataclasses import replace
 from cardtable.games.events import show_shared
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat, Viewer
-from cardtable.games.piles import Hand, Pile, show_hand, show_pile
+from cardtable.games.piles import Hand, Pile, show_hands, show_pile
 from cardtable.games.skipbo import events
 from cardtable.games.skipbo.cards import SkipBoCard
 from cardtable.games.skipbo.state import SkipBoState
@@ -28,7 +28,7 @@ class SkipBoView:
 def view(state: SkipBoState, viewer: Viewer) -> SkipBoView:
     return SkipBoView(
         dealer=state.match.dealer,
-        hands={seat: show_hand(hand, visible=viewer.sees(seat)) for seat, hand in state.hands.items()},
+        hands=show_hands(state.hands, viewer),
         stocks={
             seat: show_pile(stock, visible=viewer.sees_all, face_up=True)
             for seat, stock in state.stocks.items()

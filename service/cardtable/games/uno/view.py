@@ -9,7 +9,7 @@ from cardtable.games.events import show_shared
 from cardtable.games.immutable import frozen
 from cardtable.games.model import Seat, Viewer
 from cardtable.games.moves import Move
-from cardtable.games.piles import Hand, Pile, show_hand, show_pile
+from cardtable.games.piles import Hand, Pile, show_hands, show_pile
 from cardtable.games.uno import events
 from cardtable.games.uno.cards import Color, UnoCard
 from cardtable.games.uno.moves import HiddenPlay, UnoPlay
@@ -66,7 +66,7 @@ class UnoView:
 
 def view(state: UnoState, viewer: Viewer) -> UnoView:
     active, penalty = state.match.active, state.penalty
-    all_hands = viewer.sees_all or state.match.status != "playing"  # They are scored openly.
+    is_scored = state.match.status != "playing"  # Which is done openly.
     pending: Pending | None = None
     suspended = None
     if active:
@@ -78,10 +78,7 @@ def view(state: UnoState, viewer: Viewer) -> UnoView:
         color=state.color,
         direction=state.direction,
         dealer=state.match.dealer,
-        hands={
-            seat: show_hand(hand, visible=all_hands or seat == viewer.seat)
-            for seat, hand in state.hands.items()
-        },
+        hands=show_hands(state.hands, Viewer(sees_all=True) if is_scored else viewer),
         discard=show_pile(state.discard),
         supply=show_pile(state.supply, visible=viewer.sees_all),
         pending=pending,
