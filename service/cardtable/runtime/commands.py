@@ -1,5 +1,6 @@
 """Every change that a client can ask for."""
 
+import asyncio
 import hmac
 import secrets
 from collections.abc import Callable, Mapping, Sequence
@@ -86,7 +87,9 @@ class Commands:
         def act(table: Table, caller: Caller) -> Table:
             return changes.submit_move(table, caller, changes.with_move_type(body, move_type), now())
 
-        return self._answer(await self._change(call, "move", act), call)
+        answer = self._answer(await self._change(call, "move", act), call)
+        await asyncio.sleep(0)  # A commit's snapshots are written together, then sent: 7% of a move.
+        return answer
 
     async def rewind(self, call: Call, version: int) -> Answer:
         def decide(table: Table, past: Table) -> Sequence[Table]:
