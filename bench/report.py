@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bench.results import Figures, Ratio, Result
+from bench.results import NO_TARGET, Figures, Ratio, Result
 
 _MEASURED = ("Measure", "Ratio", "Range", "By CPU time")
 _JUDGED = ("Must reach", "Goal", "Verdict")
@@ -31,6 +31,8 @@ def _measured(ratio: Ratio) -> list[str]:
 
 
 def _judged(ratio: Ratio) -> list[str]:
+    if (ratio.must, ratio.goal) == NO_TARGET:
+        return ["", "", ""]
     return [
         f"{'at most ' if ratio.lower_is_better else ''}{ratio.must:g}",
         f"{ratio.goal:g}",

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from bench.samples import Sample
 
+NO_TARGET = (0.0, 0.0)
+
 
 class Ratio(NamedTuple):
     label: str

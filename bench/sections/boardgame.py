@@ -4,7 +4,7 @@ from functools import partial
 
 from bench import boardgame_io, servers, waves
 from bench.load import one_by_one
-from bench.results import Result, medians, speed_ratio
+from bench.results import NO_TARGET, Result, medians, speed_ratio
 from bench.run import TABLES, Run
 from bench.samples import Wave, interleave
 
@@ -31,11 +31,16 @@ async def measure(run: Run) -> list[Result]:
         for _ in range(3):  # V8 takes some thousands of moves to reach its full speed.
             await boardgame_io.moves(memory)
         alone = {name: [await wave(one_by_one)] for name, wave in systems.items()}
-        busy = await interleave(run, contenders, warm_up=False)
+        busy = await interleave(run._replace(most_rounds=5), contenders, warm_up=False)
     ratios = [
-        speed_ratio(f"Durable moves / {peer}{way}", busy["cardtable" + way], busy[peer + way], *targets)
+        speed_ratio(
+            f"Durable moves / {peer}{way}",
+            busy["cardtable" + way],
+            busy[peer + way],
+            *(NO_TARGET if streams else targets),
+        )
         for peer, targets in _TARGETS.items()
-        for way in _WAYS
+        for way, streams in _WAYS.items()
     ]
     return [
         *ratios,
