@@ -133,7 +133,7 @@ class Definition(ABC, Generic[S]):
     def view(self, state: S, viewer: Viewer) -> Any: ...
 
     @abstractmethod
-    def piles(self, state: S) -> Iterable[Iterable[Card]]:
+    def piles(self, state: S) -> Iterable[Collection[Card]]:
         """Every hand and pile."""
 
     def show(self, event: Any, viewer: Viewer) -> Any:
