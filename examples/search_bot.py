@@ -4,6 +4,7 @@ cardtable simulate uno-quick --player examples/search_bot.py:search --player ran
 """
 
 import random
+from collections.abc import Sequence
 
 import cardtable
 
@@ -11,7 +12,7 @@ GUESSES = 40
 
 
 def search(snapshot: cardtable.Snapshot) -> cardtable.Move:
-    moves = [move for move in snapshot.legal_moves if move.type != "cancel"]
+    moves = plays_among(snapshot.legal_moves) or list(snapshot.legal_moves)
     if len(moves) == 1:
         return moves[0]
     wins = dict.fromkeys(moves, 0)
@@ -23,11 +24,16 @@ def search(snapshot: cardtable.Snapshot) -> cardtable.Move:
     return max(moves, key=wins.__getitem__)
 
 
+def plays_among(moves: Sequence[cardtable.Move]) -> list[cardtable.Move]:
+    """Holding a card back is so rarely right that so few guesses would only find it by mistake."""
+    return [move for move in moves if move.type in ("play", "color")]
+
+
 def round_winner(state: cardtable.State) -> str | None:
     """Every seat plays a random card if it can, and else makes its first legal move."""
     while state.active:
         moves = state.legal_moves()
-        plays = [move for move in moves if move.type in ("play", "color")]
+        plays = plays_among(moves)
         state = state.apply(random.choice(plays) if plays else moves[0])
     return state.winner
 

@@ -10,7 +10,8 @@ from typing import Annotated
 
 import httpx
 import pytest
-from fastapi import Depends, FastAPI, Header, HTTPException
+from fastapi import Depends, FastAPI, Header, HTTPException, Request, Response
+from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
 from cardtable import create_app
@@ -21,11 +22,11 @@ from tests.support.tables import HttpTable, accepted, new_key, refused
 
 
 @contextmanager
-def running(command, folder, prefix=""):
+def running(command, folder, prefix="", **settings):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
     arguments = [sys.executable, "-m", *shlex.split(command.replace("8000", port))]
-    environment = clean_environment() | {"CLUB_SESSION": "member", "PYTHONUNBUFFERED": "1"}
+    environment = clean_environment(**settings) | {"CLUB_SESSION": "member", "PYTHONUNBUFFERED": "1"}
     with (
         (folder / "log").open("w") as log,
         subprocess.Popen(arguments, cwd=folder, env=environment, stdout=log, stderr=log) as process,
@@ -162,3 +163,40 @@ def test_a_hosts_names_errors_and_slashes_stay_its_own(tmp_path):
     schemas = document["components"]["schemas"]
     assert list(schemas[body["schema"]["$ref"].rpartition("/")[2]]["properties"]) == ["guest"]
     assert "anyOf" in schemas["Entry"]
+
+
+def test_a_hosts_dependency_sees_the_headers_as_sent_and_can_add_its_own(tmp_path):
+    async def guard(request: Request, response: Response):
+        response.set_cookie("session", "renewed")
+        seen = [request.headers["content-type"], *request.headers.getlist("x-group"), *request.cookies]
+        response.headers["X-Seen"] = " ".join(seen)
+
+    sent = [("Content-Type", "text/plain"), ("X-Group", "a"), ("X-Group", "b")]
+    sent += [("Cookie", "session=s"), ("Cookie", "theme=dark")]
+    with serving(create_app(database=tmp_path / "cards.db", dependencies=[Depends(guard)])) as http:
+        created = http.post("/v1/tables", content=b'{"preset": "inspector"}', headers=sent)
+        played = http.post(f"{created.headers['Location']}/play", content=b'{"card": "a"}', headers=sent)
+    assert (created.json()["version"], played.json()["version"]) == (0, 1)
+    for answer in (created, played):
+        assert answer.headers["X-Seen"] == "text/plain a b session theme"
+        assert answer.cookies["session"] == "renewed"
+
+
+def test_an_added_routes_error_goes_to_the_hosts_handler(tmp_path):
+    cards = create_app(database=tmp_path / "cards.db")
+    cards.add_exception_handler(Exception, lambda _, error: PlainTextResponse(f"Sorry: {error}", 500))
+
+    @cards.get("/broken")
+    async def broken():
+        raise ValueError("no luck")
+
+    with serving(cards) as http:
+        assert http.get("/broken").text == "Sorry: no luck"
+
+
+def test_another_server_logs_requests_if_asked_and_warns_of_a_misspelt_variable(tmp_path):
+    command = code_blocks("mounting.md", "sh")[0].splitlines()[0]
+    with running(command, tmp_path, access_log="true", keepfor="1d") as http:
+        log = http.log.read_text()
+    assert "GET /readyz 200" in log
+    assert "CARDTABLE_KEEPFOR is not a setting, and is ignored. Did you mean CARDTABLE_KEEP_FOR?" in log

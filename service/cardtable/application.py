@@ -1,5 +1,6 @@
 """The public way to the FastAPI application. Importing it loads no server."""
 
+import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -15,9 +16,16 @@ def create_app(*, dependencies: Sequence[Any] = (), **settings: Any) -> "FastAPI
     """
     from cardtable.api.app import build_app
     from cardtable.input.spelling import quote, suggest
-    from cardtable.settings import Settings
+    from cardtable.settings import Settings, misspelt_variables
 
     for name in settings:
         if name not in Settings.model_fields:
             raise TypeError(f"{quote(name)} is not a setting. {suggest(name, Settings.model_fields)}")
-    return build_app(Settings(**settings), dependencies)
+    chosen, logger = Settings(**settings), logging.getLogger("cardtable")
+    for warning in misspelt_variables():
+        logger.warning("%s", warning)
+    if chosen.access_log:
+        logger.setLevel(logging.INFO)
+        if not logger.hasHandlers():
+            logger.addHandler(logging.StreamHandler())
+    return build_app(chosen, dependencies)

@@ -1,8 +1,11 @@
 """The server's settings. Each is also a `CARDTABLE_*` environment variable."""
 
 import json
+import os
 import re
+from collections.abc import Iterator
 from datetime import timedelta
+from difflib import get_close_matches
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +16,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from cardtable.input.ages import seconds_in
 from cardtable.store.address import check_database
 
+_VARIABLES = "CARDTABLE_"
 _DEFAULT_PORT = 8000
 _LONGEST_AGE = timedelta(days=36_500)
 _ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^\s/?#@*]+")
@@ -85,7 +89,7 @@ _Proxy = Annotated[str, AfterValidator(_read_proxy)]
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="CARDTABLE_",
+        env_prefix=_VARIABLES,
         env_ignore_empty=True,
         frozen=True,
         str_strip_whitespace=True,
@@ -110,3 +114,14 @@ class Settings(BaseSettings):
     def _trim(cls, value: object) -> object:
         """An environment file that was saved on Windows ends each value with a carriage return."""
         return str(value).strip() if isinstance(value, str | Path) else value
+
+
+def misspelt_variables() -> Iterator[str]:
+    """Warnings: CARDTABLE_APIKEY would leave the server open. Not errors: Kubernetes sets such names."""
+    known = [name.upper() for name in Settings.model_fields]
+    for variable in os.environ:
+        name = variable.upper().removeprefix(_VARIABLES)
+        if variable.upper().startswith(_VARIABLES) and name not in known:
+            near = get_close_matches(name, known, n=1)
+            advice = f" Did you mean {_VARIABLES}{near[0]}?" if near else ""
+            yield f"{variable} is not a setting, and is ignored.{advice}"

@@ -72,7 +72,7 @@ def test_an_import_and_a_rematch_are_in_it_whole(keyed):
 
 def test_it_needs_the_key_and_a_real_cursor(keyed):
     refused(keyed.keyless.get("/v1/feed"), 401, "ApiKeyRequired")
-    for cursor in ("yesterday", "-1", "1.5", "9" * 40):
+    for cursor in ("yesterday", "-1", "1.5", "9" * 16, "9" * 40):
         refused(keyed.get("/v1/feed", params={"after": cursor}), 422, "InvalidRequest")
 
 

@@ -82,6 +82,22 @@ def test_a_seat_s_view_is_exactly_what_its_token_gets(keyed):
     refused(table.get(seat="Z"), 422, "InvalidRequest")
 
 
+def test_a_seat_s_stream_ends_when_the_seat_is_freed_as_its_token_s_does(keyed):
+    table = managed(keyed, seats=PLAYERS)
+    with table.stream(seat="B") as snapshots:
+        assert next(snapshots)["you"] == "B"
+        accepted(table.patch("B", {"vacant": True}))
+        table.join()
+        assert list(snapshots) == ["revoked"]
+
+
+def test_a_rematch_that_was_removed_is_named_as_the_missing_table(keyed):
+    table = managed(keyed, seats=PLAYERS)
+    accepted(table.post("/close"))
+    keyed.delete(f"/v1/tables/{accepted(table.post('/rematch'))['id']}").raise_for_status()
+    assert "rematch has been removed" in refused(table.post("/rematch"), 404, "TableNotFound")["detail"]
+
+
 def test_an_open_table_gives_a_seat_s_view_too(http):
     private, shown = (HttpTable.create(http, "uno", access=access, seed=1) for access in ("private", "open"))
     by_token, by_seat = private.see("B"), shown.see(seat="B")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from cardtable import CardtableError, Client
 from cardtable.api.openapi import openapi_document
 from cardtable.api.routes.pages import WEB
 from cardtable.catalog import BadPreset, load_catalog
@@ -134,12 +135,23 @@ def test_the_document_allows_null_in_a_request_wherever_the_server_does(http):
         assert {name for name in fields if {"type": "null"} in fields[name].get("anyOf", ())} == taken, title
 
 
-@pytest.mark.parametrize("name", ["stauts", "Status", "status[]", "limt", "curser", "refs", "players"])
+@pytest.mark.parametrize(
+    "name", ["stauts", "Status", "status[]", "limt", "curser", "refs", "players", "rfe", "state"]
+)
 def test_a_near_miss_of_a_filter_is_refused_and_other_names_are_ignored(keyed, name):
     [error] = refused(keyed.get("/v1/tables", params={name: "waiting"}), 422, "InvalidRequest")["errors"]
     assert error["field"] == name
     assert "Did you mean" in error["message"]
     accepted(keyed.get("/v1/tables?_=1&utm_source=x&referrer=y&t=5"))
+
+
+@pytest.mark.parametrize("name", ["ref", "player"])
+def test_an_empty_ref_does_not_list_every_table(keyed, name):
+    [error] = refused(keyed.get("/v1/tables", params={name: ""}), 422, "InvalidRequest")["errors"]
+    assert error["field"] == name
+    client = Client(str(keyed.base_url), api_key=keyed.headers["X-API-Key"])
+    with client, pytest.raises(CardtableError, match="It is empty"):
+        list(client.tables(**{name: ""}))
 
 
 @pytest.mark.parametrize("etag", ['"0-gzip"', 'W/"0-br"', '"7", "0-gzip"'])

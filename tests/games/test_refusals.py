@@ -23,7 +23,8 @@ def test_an_id_wins_over_a_label():
 
 
 @pytest.mark.parametrize(
-    ("text", "suggestion"), [("rde 5", "Red 5"), ("wlid", "Wild"), ("blue-1-7", "Blue 1")]
+    ("text", "suggestion"),
+    [("rde 5", "Red 5"), ("wlid", "Wild"), ("blue-1-7", "Blue 1"), ("7 green", "Green 7")],
 )
 def test_a_card_that_cannot_be_read_is_called_so(text, suggestion):
     error = uno(A="Red 5", B="Blue 1").error("play", text)

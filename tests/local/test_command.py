@@ -115,6 +115,15 @@ def test_results_and_records_do_not_depend_on_the_number_of_processes(tmp_path):
         assert player["interval"][0] <= player["win_rate"] <= player["interval"][1]
 
 
+def test_a_shared_first_place_is_a_win_for_each():
+    rules = {"tally": "lowest", "target_score": 30}
+    ends = [cardtable.play("uno", ["random"] * 4, seed=f"1/{game}", rules=rules) for game in range(124)]
+    firsts = sum(seat.place == 1 for end in ends for seat in end.snapshot.seats)
+    players = "--player random,random,random,random --rule tally=lowest --rule target_score=30"
+    report = json.loads(run(f"uno --games 124 --seed 1 {players} --jobs 1 --json").stdout)
+    assert sum(player["wins"] for player in report["players"]) == firsts > 124
+
+
 def test_partners_win_together():
     done = run("uno-partners --games 8 --player smart,careless,smart,careless --rule target_score=0 --jobs 1")
     rows = re.findall(r"(\w+) \(team (\d)\) +(\d+)", done.stdout)

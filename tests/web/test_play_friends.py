@@ -73,6 +73,34 @@ def test_the_invite_comes_first_and_a_double_tap_takes_one_seat(visitor, http):
     assert (table["turn_seconds"], table["max_timeouts"]) == (90, 3)
 
 
+def test_a_game_that_starts_from_the_foot_of_the_lobby_is_in_view(visitor, http):
+    ann = visitor(SMALL_PHONE).host(http.base_url)
+    visitor().join(ann.link("Invite link"))
+    ann.sees(".chairs", "Ben")
+    ann.button("Start now").scroll_into_view_if_needed()
+    assert ann.page.evaluate("scrollY") > 0
+    ann.press("Start now")
+    ann.in_view(".seat .plate, .supply")
+
+
+def test_a_player_who_is_timed_out_of_the_game_is_told_so(visitor, http):
+    seats = [{"name": "Ann"}, *[{"bot": "smart"}] * 2]
+    evening = Evening(http, 3, seats=seats, turn_seconds=0.1, bot_delay=60, max_timeouts=1)
+    evening.seat(visitor(PHONE), "A").sees(".alerts", "You missed too many turns")
+
+
+def test_a_rematch_is_offered_only_if_enough_seats_stay(visitor, http):
+    ann = visitor()
+    for players, labels in ((2, []), (3, ["Rematch for the others"])):
+        evening = Evening(http, players)
+        evening.send("moves", {"type": "leave"}, seat="A")
+        if players == 3:
+            evening.send("close")
+        evening.seat(ann, "A")
+        expect(ann.button("Step through")).to_be_visible()
+        expect(ann.page.get_by_role("button", name="Rematch")).to_have_text(labels)
+
+
 def test_the_host_sees_who_misses_turns_and_can_undo_the_remedy(visitor, http):
     # The host's seat is a slow bot's, so that the game stands still after Ben's first missed turn.
     seats = [{"name": "Ann", "bot": "smart"}, {"name": "Ben"}]

@@ -16,6 +16,7 @@ from fastapi_offline import FastAPIOffline
 from cardtable.api import reference
 from cardtable.api.bodies import LargeBodies
 from cardtable.api.edge import Edge
+from cardtable.api.hosting import hosted
 from cardtable.api.problems import EXCEPTION_HANDLERS, all_kinds
 from cardtable.api.routes import feed, pages, play, reading, seats, service, tables
 from cardtable.runtime.rate import Rate
@@ -61,7 +62,7 @@ def build_app(
     app.state.create_rate = Rate(settings.create_rate, "One address may make {:,} tables")
     app.state.large_bodies = LargeBodies()
     app.add_middleware(Edge, settings=settings)
-    if dependencies:
+    if dependencies := hosted(dependencies):
         app.include_router(play.router, dependencies=dependencies)
     else:  # Routes are tried in order, and an included router's twice: first and direct saves 5% of a move.
         app.router.routes[:0] = play.router.routes

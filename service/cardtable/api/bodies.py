@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import Any
 
-from fastapi import Request
+from fastapi import Request, Response
 from starlette.datastructures import Headers, QueryParams
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
@@ -29,6 +29,7 @@ class LenientRequest(Request):
     data = b""
     parsed: Any = None
     call: Call  # Once a dependency has read it.
+    added_by_host: Response | None = None  # Its headers, which FastAPI drops if a route makes its own answer.
 
     def __init__(self, scope: Scope, receive: Receive) -> None:
         super().__init__(scope, receive)
@@ -42,6 +43,10 @@ class LenientRequest(Request):
     @cached_property
     def headers(self) -> Headers:
         return Headers(raw=list((self._last_of_each | {b"content-type": b"application/json"}).items()))
+
+    @cached_property
+    def cookies(self) -> dict[str, str]:
+        return Request(self.scope).cookies
 
     @cached_property
     def query_params(self) -> QueryParams:

@@ -10,6 +10,7 @@ from opentelemetry import trace
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cardtable.api.problems import ROOT_PATH, refuse
+from cardtable.api.routing import LenientRoute
 from cardtable.errors import Refused
 from cardtable.runtime.unreadable import frames_of
 from cardtable.settings import Settings
@@ -60,6 +61,8 @@ class Edge:
             app = _preflight(scope) if scope["method"] == "OPTIONS" else self.app
             await app(scope, receive, send_with_headers)
         except Exception as error:
+            if isinstance(route := scope.get("route"), APIRoute) and not isinstance(route, LenientRoute):
+                raise  # A route that the host added is for its own handlers.
             # Not left to a handler, after which the server logs its text: that may quote a token or a card.
             logger.error("A request failed with %s:\n%s", type(error).__name__, frames_of(error))
             if not started:

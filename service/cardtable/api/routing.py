@@ -44,9 +44,13 @@ class LenientRoute(APIRoute):
 
         async def answer(request: LenientRequest) -> Response:
             try:
-                return await framework(request)
+                response = await framework(request)
             except RequestValidationError as error:
                 faults = error.errors()
+            else:
+                if request.added_by_host:
+                    response.raw_headers += request.added_by_host.raw_headers
+                return response
             if all(fault["loc"][0] == "body" for fault in faults):
                 # A missing table, a wrong token or a stale If-Match is the first thing to put right.
                 end = self.path.rpartition("/")[2]

@@ -1,15 +1,12 @@
 """`cardtable serve`."""
 
 import os
-from difflib import get_close_matches
 from typing import Annotated
 
 import typer
 
 from cardtable.cli.errors import Mistake, warn
 from cardtable.cli.options import Database, read_settings
-
-_PREFIX = "CARDTABLE_"
 
 
 def serve(
@@ -28,12 +25,14 @@ def serve(
     It creates or upgrades the database first. Its other settings are CARDTABLE_* variables.
     """
     settings = read_settings(host=host, port=port, database=database)
-    _warn_of_misspelt_variables([name.upper() for name in type(settings).model_fields])
 
     from cardtable.catalog import BadPreset
     from cardtable.server import running
+    from cardtable.settings import misspelt_variables
     from cardtable.store.errors import CannotOpen, StorageError
 
+    for warning in misspelt_variables():
+        warn(warning)
     os.umask(0o077)  # A new database holds every hidden card.
     try:
         running.serve(settings)
@@ -41,14 +40,3 @@ def serve(
         raise Mistake(str(error)) from None
     except StorageError as error:
         raise Mistake(f"The database cannot be read: {error}.") from None
-
-
-def _warn_of_misspelt_variables(known: list[str]) -> None:
-    """CARDTABLE_APIKEY would leave the server open. Not an error: Kubernetes sets such names of its own."""
-    for variable in os.environ:
-        name = variable.upper().removeprefix(_PREFIX)
-        if variable.upper().startswith(_PREFIX) and name not in known:
-            advice = "".join(
-                f" Did you mean {_PREFIX}{near}?" for near in get_close_matches(name, known, n=1)
-            )
-            warn(f"{variable} is not a setting, and is ignored.{advice}")

@@ -90,7 +90,8 @@ class Labels:
     def nearest(self, text: str) -> str | None:
         """The label with the spelling that is most like the text, unless none is like it."""
         of_id = self._by_id_stem.get(_id_stem(text) or "")
-        return of_id or self._by_spelling.get(nearest(text, self._by_spelling) or "")
+        turned_round = self.find(" ".join(text[:_LONGEST_ID].split()[::-1]))
+        return of_id or turned_round or self._by_spelling.get(nearest(text, self._by_spelling) or "")
 
 
 class CardNamer:

@@ -31,7 +31,7 @@ class Series:
 
 
 class Outcome(NamedTuple):
-    winners: tuple[int, ...]  # The winning side, as indexes into the players.
+    winners: tuple[int, ...]  # The seats placed first, as indexes into the players.
     moves: int
     closed: bool
     record: str | None
@@ -60,5 +60,6 @@ def play_games(series: Series, numbers: Iterable[int]) -> Iterator[Outcome]:
             raise StrategyFailed(f"In the game with seed {series.seed_of(number)!r}, {failure}") from None
         indexes = dict(zip(table.seat_ids, _seated(range(len(players)), number), strict=True))
         record = json.dumps(plain_record(table, moves)) if series.keeps_records else None
-        side = table.state.match.side(table.winner) if table.winner else ()
-        yield Outcome(tuple(indexes[seat] for seat in side), len(moves), table.closed, record)
+        places = table.game.standings(table.state) if table.winner else {}
+        winners = tuple(indexes[seat] for seat, place in places.items() if place == 1)
+        yield Outcome(winners, len(moves), table.closed, record)

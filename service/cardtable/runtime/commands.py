@@ -147,7 +147,12 @@ class Commands:
             return new, old
 
         outcome = await self._ledger.change(call.table_id, decide, call.key)
-        latest = await self._ledger.latest(outcome.version.table.rematch or "")
+        try:
+            latest = await self._ledger.latest(outcome.version.table.rematch or "")
+        except Refused as refused:
+            if refused.code == "TableNotFound":
+                raise Refused(refused.code, "This table's rematch has been removed.") from None
+            raise
         version = await self._ledger.at(latest, 0) if outcome.replayed or outcome.appended else latest
         return self._answer(Outcome(version, latest.table, outcome.replayed), call)
 

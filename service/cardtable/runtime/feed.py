@@ -32,7 +32,7 @@ class Feed:
         store = self._ledger.store
         if after is None:
             return await self._ledger.read(store.feed_end)
-        if not store.is_cursor(after):
+        if not await self._ledger.read(store.is_cursor, after):
             raise invalid("after", "It must be the id of one of the feed's messages, or 0 for the beginning.")
         return after
 

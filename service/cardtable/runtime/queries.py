@@ -87,7 +87,10 @@ class Queries:
     async def stream(self, call: Call, after: int | None) -> AsyncGenerator[Message, None]:
         """Refuses now, if it is going to: once a stream has begun it can only end."""
         self._ledger.watchers.require_room()
-        latest, _ = await self._admit(call)
+        latest, audience = await self._admit(call)
+        seat = audience.viewer.seat
+        if seat and (token_hash := latest.table.occupant(seat).token_hash):
+            call = Call(call.table_id, token_hash) if call.seat else call  # So it ends if the seat is freed.
         if after is not None and after > latest.table.version:
             await self._ledger.at(latest, after)
         self._scheduler.hurry(latest.table)

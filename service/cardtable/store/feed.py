@@ -19,6 +19,7 @@ from cardtable.store.rows import Append, FeedRow
 from cardtable.store.statements import checksum_at, is_shown
 
 _CURSOR = re.compile(r"0|[1-9][0-9]{15}")
+_A_DAY = 86_400 * 10**6
 
 _HIGHEST = union_all(
     select(func.max(FEED.c.position).label("position")), select(FEED_FLOOR.c.position)
@@ -53,6 +54,11 @@ class Run(NamedTuple):
 
 def is_cursor(text: str) -> bool:
     return _CURSOR.fullmatch(text) is not None
+
+
+def is_far_ahead(cursor: str) -> bool:
+    """Of the clock, by more than nodes' clocks could differ."""
+    return int(cursor) > now() + _A_DAY
 
 
 def now() -> int:

@@ -201,7 +201,9 @@ class Store(ABC):
             yield from (table_id for (table_id,) in page)
             after = page[-1][0]
 
-    is_cursor = staticmethod(feed.is_cursor)
+    def is_cursor(self, text: str) -> bool:
+        """One that the feed has not reached, and will not soon, would give a reader nothing but silence."""
+        return feed.is_cursor(text) and not (feed.is_far_ahead(text) and int(text) > int(self.feed_end()))
 
     def feed(self, after: str, limit: int) -> list[FeedRow]:
         """What follows a cursor, of which "0" is the first. Only an empty page is the end."""

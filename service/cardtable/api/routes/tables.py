@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from typing import Annotated
 
 from fastapi import Depends, Query, Request, Response
+from starlette.datastructures import QueryParams
 
 from cardtable.api import shapes
 from cardtable.api.dependencies import (
@@ -69,10 +70,15 @@ async def create_table(
 
 
 async def refuse_near_misses(request: Request) -> None:
-    """A misspelt filter would list everything. Other names are ignored, as proxies add their own."""
+    """A misspelt or empty filter would list everything. Other names are ignored, as proxies add their own."""
     known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
-    for name in request.query_params:
-        if name not in known and (near := get_close_matches(squash(name), known, n=1, cutoff=0.75)):
+    for name, value in QueryParams(request.scope["query_string"]).multi_items():
+        if name in ("ref", "player") and not value:
+            raise invalid(name, "It is empty. To list every table, leave it out.")
+        if name in known or not value:
+            continue
+        scrambled = [each for each in known if sorted(each) == sorted(squash(name))]
+        if near := scrambled or get_close_matches(squash(name), known, n=1, cutoff=0.7):
             raise invalid(printable(name), f"There is no parameter {quote(name)}. Did you mean '{near[0]}'?")
 
 

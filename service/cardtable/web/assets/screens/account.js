@@ -10,6 +10,8 @@ const COMMON_PHRASES = {
   SeatFinished: "went out",
   TurnPassed: "passed",
 };
+const TURN_TAKEN = "Your time ran out, so your turn was taken for you.";
+const PUT_OUT = "You missed too many turns in a row, so you are out of the game.";
 
 export function account(view, game) {
   const { snapshot, isReplay } = view;
@@ -39,8 +41,9 @@ function alerts(view, game) {
   const { recent, snapshot } = view;
   const isTimedOut = ({ by, move }) =>
     by === "timer" && move?.seat === snapshot.you && move.type !== "next_round";
+  const missed = recent.findLast(isTimedOut)?.move.type;
   const all = [
-    recent.some(isTimedOut) && { text: "Your time ran out, so your turn was taken for you." },
+    missed && { text: missed === "leave" ? PUT_OUT : TURN_TAKEN },
     ...(game.alerts?.(view) ?? []),
   ].filter(Boolean);
   const distinct = new Map(all.map((alert) => [alert.text, alert]));

@@ -70,13 +70,17 @@ function afterRound(visit) {
 }
 
 function afterGame(visit) {
-  const { rematch, state } = visit.snapshot;
+  const { rematch, state, seats, rules } = visit.snapshot;
   const { mySeat, isHost, wasClosed } = visit;
+  const hasLeft = mySeat?.out === "left";
+  const staying = seats.filter(({ out }) => out !== "left").length;
+  const sides = rules.teams || 1;
+  const areEnough = staying === seats.length || (staying >= 2 * sides && staying % sides === 0);
   // Whoever closed the table meant the evening to end.
-  const mayAsk = isHost || (mySeat && mySeat.out !== "left" && !wasClosed);
+  const mayAsk = areEnough && (isHost || (mySeat && !hasLeft && !wasClosed));
+  const label = rematch ? "Go to the rematch" : hasLeft ? "Rematch for the others" : "Rematch";
   return [
-    (rematch || mayAsk) &&
-      button(rematch ? "Go to the rematch" : "Rematch", () => visit.rematch(), { class: "primary" }),
+    (rematch || mayAsk) && button(label, () => visit.rematch(), { class: !hasLeft && "primary" }),
     state && button("Step through", () => visit.stepThrough()),
     state && button("Save record", () => saveRecord(visit)),
     h("a.button", { href: "#" }, "New game"),

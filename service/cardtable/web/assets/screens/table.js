@@ -36,7 +36,10 @@ export function openTable(address) {
       snapshot.status === "waiting"
         ? lobby(visit, game)
         : room(visit, game, viewOf(visit, game, picks, draw));
+    const wasInLobby = document.querySelector(".lobby");
     withMotion(shown.last, () => show(title, bar(visit, game), content));
+    if (wasInLobby && snapshot.status !== "waiting") scrollTo(0, 0); // The lobby may be taller than the screen.
+    if (visit.past) bringIntoView(shown.last.move?.seat);
   }
 
   function onKey(event) {
@@ -55,6 +58,15 @@ export function openTable(address) {
       removeEventListener("keydown", onKey);
     },
   };
+}
+
+/** Beside a replay's controls, a phone may have to scroll the other seats. */
+function bringIntoView(seat) {
+  const seats = document.querySelector(".seats");
+  const box = seats?.querySelector(`[data-seat="${seat}"]`)?.closest(".seat")?.getBoundingClientRect();
+  if (!box) return;
+  const { top, bottom } = seats.getBoundingClientRect();
+  seats.scrollTop += Math.ceil(Math.max(0, box.bottom - bottom)) + Math.floor(Math.min(0, box.top - top));
 }
 
 function room(visit, game, view) {
