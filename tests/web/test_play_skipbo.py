@@ -39,7 +39,7 @@ def test_six_seats_with_deep_piles_fit_a_phone_in_play_and_in_a_replay(visitor, 
     ann.sees(".latest", "closed")
     ann.press("Step back")
     ann.sees(".latest", "Fay puts 9")
-    ann.in_view(".seat:last-child .card")
+    ann.in_view(".seat:last-child .card:visible")
 
 
 def test_pass_is_in_view_with_the_rest_of_six_seats(visitor, http):
