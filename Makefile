@@ -2,18 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Many tests wait for a server or a browser, so three workers keep two cores busy.
 PYTEST := $(BIN)/pytest -n 3 --dist worksteal
-PLAY_PAGE := tests/web/test_play_*.py
 
-.PHONY: run test play-page browsers faults lint bench openapi lock generators learner
+.PHONY: run test pages browsers faults lint bench openapi lock generators learner
 
 run: .venv/.runtime
 	$(BIN)/cardtable serve $(ARGS)
 
 test: .venv/.dev
-	$(PYTEST) --ignore-glob '$(PLAY_PAGE)' $(ARGS)
+	$(PYTEST) --ignore tests/web $(ARGS)
 
-play-page: .venv/.dev
-	$(PYTEST) $(PLAY_PAGE) $(ARGS)
+pages: .venv/.dev
+	$(PYTEST) tests/web $(ARGS)
 
 browsers: .venv/.dev
 	xvfb-run -a $(BIN)/pytest tests/web/other_browsers.py $(ARGS)

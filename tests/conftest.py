@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -15,6 +16,12 @@ def _no_settings_from_outside():
         for name in [name for name in os.environ if name.startswith("CARDTABLE_")]:
             patch.delenv(name)
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _ctrl_c_reaches_child_processes():
+    """A shell starts a background job with SIGINT ignored, which every child would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
