@@ -16,7 +16,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from cardtable.input.ages import seconds_in
 from cardtable.store.address import check_database
 
-_VARIABLES = "CARDTABLE_"
+ENV_PREFIX = "CARDTABLE_"
 _DEFAULT_PORT = 8000
 _LONGEST_AGE = timedelta(days=36_500)
 _ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^\s/?#@*]+")
@@ -89,7 +89,7 @@ _Proxy = Annotated[str, AfterValidator(_read_proxy)]
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix=_VARIABLES,
+        env_prefix=ENV_PREFIX,
         env_ignore_empty=True,
         frozen=True,
         str_strip_whitespace=True,
@@ -120,8 +120,8 @@ def misspelt_variables() -> Iterator[str]:
     """Warnings: CARDTABLE_APIKEY would leave the server open. Not errors: Kubernetes sets such names."""
     known = [name.upper() for name in Settings.model_fields]
     for variable in os.environ:
-        name = variable.upper().removeprefix(_VARIABLES)
-        if variable.upper().startswith(_VARIABLES) and name not in known:
+        name = variable.upper().removeprefix(ENV_PREFIX)
+        if variable.upper().startswith(ENV_PREFIX) and name not in known:
             near = get_close_matches(name, known, n=1)
-            advice = f" Did you mean {_VARIABLES}{near[0]}?" if near else ""
+            advice = f" Did you mean {ENV_PREFIX}{near[0]}?" if near else ""
             yield f"{variable} is not a setting, and is ignored.{advice}"

@@ -36,7 +36,7 @@ def read_settings(**flags: Any) -> "Settings":
     """A flag that was given wins over its variable. A bad value is not repeated, as it may be a secret."""
     from pydantic import ValidationError
 
-    from cardtable.settings import Settings
+    from cardtable.settings import ENV_PREFIX, Settings
 
     given = {name: value for name, value in flags.items() if value is not None}
     try:
@@ -44,7 +44,7 @@ def read_settings(**flags: Any) -> "Settings":
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])
-        source = f"--{name}" if name in given else f"CARDTABLE_{name.upper()}"
+        source = f"--{name}" if name in given else ENV_PREFIX + name.upper()
         raise Mistake(f"{source}: {first['msg'].removeprefix('Value error, ')}.") from None
 
 

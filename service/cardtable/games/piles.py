@@ -52,12 +52,10 @@ def show_pile(cards: tuple[C, ...], *, visible: bool = True, face_up: bool = Fal
 
 
 def show_hands(hands: Mapping[Seat, tuple[C, ...]], viewer: Viewer) -> dict[Seat, Hand[C]]:
-    own, sees_all = viewer
-    shown = {}
-    for seat, cards in hands.items():
-        is_seen = sees_all or seat == own
-        shown[seat] = Hand(count=len(cards), cards=cards) if is_seen else _hidden_hand(len(cards))
-    return shown
+    return {
+        seat: Hand(count=len(cards), cards=cards) if viewer.sees(seat) else _hidden_hand(len(cards))
+        for seat, cards in hands.items()
+    }
 
 
 # Most of a view shows no card, and is the same for every table.

@@ -89,8 +89,8 @@ class Queries:
         self._ledger.watchers.require_room()
         latest, audience = await self._admit(call)
         seat = audience.viewer.seat
-        if seat and (token_hash := latest.table.occupant(seat).token_hash):
-            call = Call(call.table_id, token_hash) if call.seat else call  # So it ends if the seat is freed.
+        if call.seat and seat and (token_hash := latest.table.occupant(seat).token_hash):
+            call = Call(call.table_id, token_hash)  # So it ends if the seat is freed.
         if after is not None and after > latest.table.version:
             await self._ledger.at(latest, after)
         self._scheduler.hurry(latest.table)
